@@ -1,0 +1,23 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Curves = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--curve", metavar="C", help="Only this curve or field (sect283k1, K-283, gf127); repeatable."
+    ),
+]
+Targets = Annotated[
+    list[str] | None, typer.Option("--target", metavar="T", help="Only this target; repeatable.")
+]
+Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31 - 1, help="Seed of every random choice.")]
+Impl = Annotated[
+    Path | None, typer.Option("--impl", metavar="DIR", help="Check this copy of the C library's folder.")
+]
+Directory = Annotated[Path, typer.Option("--dir", metavar="DIR", help="Where findings and corpora are kept.")]
+Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Also write the result as JSON.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Prove again what was proved before.")]

@@ -1,0 +1,1 @@
+"""Differential testing of any target against the specification."""

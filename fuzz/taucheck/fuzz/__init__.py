@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing of libbec with libFuzzer."""

@@ -1,0 +1,1 @@
+"""Finds a toolchain and builds libbec."""

@@ -1,0 +1,1 @@
+"""Proofs about the compiled library and the formulas."""

@@ -1,0 +1,1 @@
+"""What each operation means, in terms of Sage's own fields, curves and integers."""

@@ -1,0 +1,64 @@
+"""The core field operations."""
+
+from taucheck.model.runtime import Element
+from taucheck.model.structures import Field, Refused
+
+
+def add(F: Field, a: Element, b: Element) -> Element:
+    return a + b
+
+
+def mul(F: Field, a: Element, b: Element) -> Element:
+    return a * b
+
+
+def div(F: Field, a: Element, b: Element) -> Element:
+    return a / b
+
+
+def sqr(F: Field, a: Element) -> Element:
+    return a * a
+
+
+def sqrt(F: Field, a: Element) -> Element:
+    return a ** (2 ** (F.m - 1))
+
+
+def inv(F: Field, a: Element) -> Element:
+    return 1 / a
+
+
+def trace(F: Field, a: Element) -> Element:
+    return F.element(F.trace(a))
+
+
+def halftrace(F: Field, a: Element) -> Element:
+    return F.halftrace(a)
+
+
+def multisqr(F: Field, a: Element, k: int) -> Element:
+    return a ** (2 ** (k % F.m))
+
+
+def solve(F: Field, c: Element) -> Element:
+    """For odd m, H(c)² + H(c) = c + Tr(c). The other root is H(c) + 1."""
+    x = F.halftrace(c)
+    return x + F.integer(x) % 2
+
+
+def reduce(F: Field, c: int) -> Element:
+    return F.K(F.polynomial(c) % F.f)
+
+
+def admit_inv(F: Field, a: Element) -> None:
+    if a == 0:
+        raise Refused("zero has no inverse")
+
+
+def admit_div(F: Field, a: Element, b: Element) -> None:
+    admit_inv(F, b)
+
+
+def admit_solve(F: Field, c: Element) -> None:
+    if F.trace(c):
+        raise Refused("the trace is 1, so there is no root")

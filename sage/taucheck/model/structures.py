@@ -1,0 +1,120 @@
+"""The catalogue's fields and curves as Sage objects.
+
+>>> C = curve("K-283")
+>>> C.in_subgroup(C.G), C.in_subgroup(C.G + C.T)
+(True, False)
+"""
+
+from functools import cache, cached_property, lru_cache
+from typing import TypeAlias
+
+from taucheck.model.runtime import GF, ZZ, Element, EllipticCurve, Point, PolynomialRing
+from taucheck.spec import parameters
+
+
+class Refused(Exception):
+    """The input is outside the operation's contract."""
+
+
+class Field:
+    """GF(2^m) in the polynomial basis 1, z, …, z^(m−1). Bit i of an integer is the coefficient of z^i."""
+
+    def __init__(self, params: parameters.Field) -> None:
+        self.params = params
+        self.m = params.m
+        self.R = PolynomialRing(GF(2), "z")
+        self.f = self.polynomial(params.modulus)
+        # Sage's default modulus differs between distributions, so it is always given.
+        self.K = GF(2**self.m, "z", self.f, "ntl")
+        self.z = self.K.gen()
+        self.zero = self.K.zero()
+        self.one = self.K.one()
+
+    @property
+    def field(self) -> "Field":
+        return self
+
+    def polynomial(self, bits: int) -> Element:
+        return self.R(ZZ(bits).bits())
+
+    def element(self, bits: int) -> Element:
+        """Not `K(bits)`, which is `bits` mod 2."""
+        if bits >> self.m:
+            raise Refused(f"an element has bit {self.m} or higher set")
+        return self.K.from_integer(bits)
+
+    def integer(self, a: Element) -> int:
+        return int(a.to_integer())
+
+    def trace(self, a: Element) -> int:
+        return int(a.trace())
+
+    def halftrace(self, a: Element) -> Element:
+        total = a
+        for _ in range((self.m - 1) // 2):
+            a = a * a
+            a = a * a
+            total += a
+        return total
+
+
+class Curve:
+    """y² + xy = x³ + ax² + b, with G of prime order n, the cofactor h, infinity O, and T of order 2."""
+
+    def __init__(self, params: parameters.Curve) -> None:
+        self.params = params
+        self.field = F = _field(params.field)
+        self.m, self.n, self.h, self.mu = F.m, params.n, params.h, params.mu
+        self.a, self.b = F.element(params.a), F.element(params.b)
+        self.E = EllipticCurve(F.K, [1, self.a, 0, 0, self.b])
+        self.O = self.E(0)
+        self.G = self.point(F.element(params.gx), F.element(params.gy))
+
+    @cached_property
+    def T(self) -> Point:
+        return self.point(self.field.zero, self.b.sqrt())
+
+    def point(self, x: Element, y: Element) -> Point:
+        if y * y + x * y != (x + self.a) * x * x + self.b:
+            raise Refused("the point is not on the curve")
+        return self.E.point([x, y, self.field.one], check=False)  # Sage's own check is 100 times slower
+
+    def lift(self, x: Element, bit: int = 0) -> Point:
+        """The point with abscissa x for which y/x has this low bit (SEC 1, section 2.3.4)."""
+        F = self.field
+        if x == 0:
+            return self.T
+        c = x + self.a + self.b / (x * x)
+        if F.trace(c):
+            raise Refused("no point of the curve has this abscissa")
+        root = F.halftrace(c)
+        return self.point(x, x * (root if F.integer(root) % 2 == bit else root + 1))
+
+    def in_subgroup(self, P: Point) -> bool:
+        """By the definition: nP = O."""
+        return bool(self.multiply(self.n, P) == self.O)
+
+    def multiply(self, k: int, P: Point) -> Point:
+        """Sage's kP. Recent products are remembered, since many variants are asked the same question."""
+        return _multiply(self, k, P)
+
+
+Domain: TypeAlias = Field | Curve
+
+
+@lru_cache(maxsize=1024)
+def _multiply(_: Curve, k: int, P: Point) -> Point:
+    return ZZ(k) * P
+
+
+_field = cache(Field)
+_curve = cache(Curve)
+
+
+def field(which: str | parameters.Domain) -> Field:
+    """The field of that name, or of that curve."""
+    return _field((parameters.find_domain(which) if isinstance(which, str) else which).field)
+
+
+def curve(which: str | parameters.Curve) -> Curve:
+    return _curve(parameters.find_curve(which) if isinstance(which, str) else which)

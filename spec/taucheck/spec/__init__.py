@@ -1,0 +1,1 @@
+"""Parameters, the catalogue of operations, the line protocol and the evidence record."""

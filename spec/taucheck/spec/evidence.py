@@ -1,0 +1,55 @@
+"""The one record that every stage emits. Terminal output, JSON and JUnit are views of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from taucheck.spec.errors import Exit
+
+
+class Outcome(StrEnum):
+    PROVED = "proved"
+    """Holds for all inputs, by the method named."""
+    PASSED = "passed"
+    """Held in every case that was tried."""
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    """The check was attempted and reached no verdict."""
+    NOT_RUN = "not run"
+    """The check cannot run on this machine, or was not asked for."""
+
+    @property
+    def held(self) -> bool:
+        return self in (Outcome.PROVED, Outcome.PASSED)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    stage: str
+    subject: str
+    """What was checked: `OP`, `OP/VARIANT`, a C symbol, or a named table or parameter set."""
+    claim: str
+    method: str
+    outcome: Outcome
+    domain: str = ""
+    """The curve or field; empty if the claim is about all of them."""
+    target: str = ""
+    count: int = 0
+    """Cases tried, or obligations discharged."""
+    seed: int | None = None
+    location: str = ""
+    """Where the subject's source is, as `file:line`."""
+    detail: str = ""
+    """For anything but success, what went wrong and the counterexample."""
+    reproduce: str = ""
+    """A command that shows it again."""
+
+
+def verdict(records: Iterable[Evidence], *, require_all: bool = False) -> Exit:
+    """A finding outranks a check that gave up. Where nothing held, nothing has been checked."""
+    outcomes = {record.outcome for record in records}
+    if Outcome.FAILED in outcomes:
+        return Exit.FINDING
+    if Outcome.UNKNOWN in outcomes or (require_all and Outcome.NOT_RUN in outcomes):
+        return Exit.COULD_NOT_CHECK
+    return Exit.HELD if any(outcome.held for outcome in outcomes) else Exit.COULD_NOT_CHECK
