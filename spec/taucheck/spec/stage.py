@@ -41,6 +41,12 @@ class Settings:
     directory: Path = Path(".taucheck")
     """Where findings and corpora are kept."""
     cache: bool = True
+    compiler: str | None = None
+    """The compiler whose output is proved, `gcc` or `clang`; by default, that of the ordinary build."""
+    smtlib: Path | None = None
+    """Where to write each proof obligation as SMT-LIB."""
+    solver_seconds: float = 120.0
+    """How long the solver may take over one obligation."""
 
     @property
     def backends(self) -> tuple[str, ...]:

@@ -1,0 +1,72 @@
+"""Remembers what was proved, so that unchanged code is not proved twice.
+
+The key is a hash of all that a proof depends on. Only successes are kept, and an entry that cannot be read
+counts as absent.
+"""
+
+import dataclasses
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from taucheck.spec.cache import cache_directory
+from taucheck.spec.evidence import Evidence, Outcome
+from taucheck.spec.stage import Settings
+
+FORMAT = 1
+TOOLS = ("z3-solver", "capstone", "pyelftools")
+
+
+def digest(parts: Iterable[bytes | str]) -> str:
+    state = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="surrogateescape") if isinstance(part, str) else part
+        state.update(len(data).to_bytes(8, "little") + data)
+    return state.hexdigest()
+
+
+@cache
+def _prover() -> str:
+    """The source of every prover, and the versions of the tools that they rest on."""
+    sources = sorted(p for p in Path(__file__).parent.rglob("*") if p.suffix in (".py", ".toml", ".c", ".h"))
+    return digest([*(path.read_bytes() for path in sources), *map(metadata.version, TOOLS)])
+
+
+def cached(
+    settings: Settings, inputs: Iterable[bytes | str], prove: Callable[[], Iterable[Evidence]]
+) -> list[Evidence]:
+    """What `prove()` gives, or gave before for the same `inputs`.
+
+    `inputs` holds the code, its constant data, the claim, and whatever else outside this package the proof
+    reads. A run that exports its obligations proves them again.
+    """
+    if not settings.cache:
+        return list(prove())
+    entry = cache_directory("proofs") / f"{digest([str(FORMAT), _prover(), *inputs])}.json"
+    if settings.smtlib is None and (records := _read(entry)):
+        return records
+    records = list(prove())
+    if records and all(record.outcome.held for record in records):
+        _write(entry, records)
+    return records
+
+
+def _read(entry: Path) -> list[Evidence]:
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        stored = json.loads(entry.read_bytes())
+        if stored["format"] == FORMAT and stored["key"] == entry.stem:
+            return [Evidence(**{**row, "outcome": Outcome(row["outcome"])}) for row in stored["evidence"]]
+    return []
+
+
+def _write(entry: Path, records: list[Evidence]) -> None:
+    stored = {"format": FORMAT, "key": entry.stem, "evidence": [dataclasses.asdict(r) for r in records]}
+    partial = entry.with_suffix(f".{os.getpid()}.part")
+    with suppress(OSError):  # a full disk costs time on the next run, and takes nothing from this proof
+        partial.write_text(json.dumps(stored), encoding="utf-8")
+        partial.replace(entry)

@@ -1,0 +1,16 @@
+"""The `prove` stage: the jobs of every prover."""
+
+import importlib
+
+from taucheck.spec.stage import Job, Settings
+
+PROVERS: dict[str, str] = {
+    # Each prover's name, and the module that holds its `jobs(settings)`.
+}
+
+
+def jobs(settings: Settings, provers: tuple[str, ...] = ()) -> list[Job]:
+    """The jobs of the provers named, or of all."""
+    return [
+        job for name in provers or PROVERS for job in importlib.import_module(PROVERS[name]).jobs(settings)
+    ]
