@@ -1,0 +1,111 @@
+"""Installs the pinned tools of `toolchain.toml` into the user's cache, without root."""
+
+import asyncio
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from taucheck.spec.cache import cache_directory
+from taucheck.spec.errors import CouldNotCheck
+
+OPT_OUT = "TAUCHECK_NO_INSTALL"
+
+
+def _say(message: str) -> None:
+    print(f"taucheck: {message}", file=sys.stderr, flush=True)
+
+
+@dataclass(frozen=True)
+class Pin:
+    name: str
+    purpose: str
+    size: str
+    channel: str
+    packages: list[str]
+
+    @classmethod
+    def named(cls, name: str) -> "Pin":
+        pins = tomllib.loads(Path(__file__).with_name("toolchain.toml").read_text(encoding="utf-8"))
+        return cls(name, **pins[name])
+
+    @property
+    def prefix(self) -> Path:
+        digest = hashlib.sha256(repr((self.channel, self.packages)).encode()).hexdigest()
+        return cache_directory("toolchains") / f"{self.name}-{digest[:12]}"
+
+    @property
+    def program(self) -> Path:
+        return self.prefix / "bin" / self.name
+
+    @property
+    def _stamp(self) -> Path:
+        """Written last: a folder without it is the remains of an interrupted install."""
+        return self.prefix / "installed"
+
+    def installed(self) -> bool:
+        return self._stamp.exists() and self.program.exists()
+
+    def install(self) -> Path:
+        """The program, installed first if need be. Concurrent callers wait for one install."""
+        if self.installed():
+            return self.program
+        if os.environ.get(OPT_OUT, "") not in ("", "0"):
+            raise CouldNotCheck(f"this needs {self.purpose}, none was found, and {OPT_OUT} is set")
+        lock = FileLock(self.prefix.with_suffix(".lock"))
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            _say(f"waiting for another run to install {self.purpose}")
+            lock.acquire()
+        try:
+            if not self.installed():
+                self._install()
+        finally:
+            lock.release()
+        return self.program
+
+    def _install(self) -> None:
+        _say(f"installing {self.purpose} from {self.channel} into {self.prefix}")
+        _say(f"this takes about {self.size}, once; set {OPT_OUT}=1 to forbid it")
+        shutil.rmtree(self.prefix, ignore_errors=True)
+        # In a process of its own: the installer starts threads, and the harness forks later.
+        command = [sys.executable, "-m", __name__, self.name]
+        if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2).returncode:
+            raise CouldNotCheck(f"could not install {self.purpose}; mend the cause above and try again")
+        self._stamp.touch()
+
+
+async def _download(pin: Pin) -> None:
+    import rattler
+
+    scratch = pin.prefix / "downloads"
+    _say(f"resolving {', '.join(pin.packages)}")
+    records = await rattler.solve(
+        [pin.channel],
+        pin.packages,
+        gateway=rattler.Gateway(cache_dir=scratch / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    _say(f"downloading {len(records)} packages, {sum(r.size or 0 for r in records) // 10**6} MB")
+    await rattler.install(records, pin.prefix, cache_dir=scratch / "packages", execute_link_scripts=False)
+    shutil.rmtree(scratch)
+    _say(f"installed {pin.purpose}")
+
+
+if __name__ == "__main__":
+    status = 1
+    try:
+        asyncio.run(_download(Pin.named(sys.argv[1])))
+        status = 0
+    except KeyboardInterrupt:
+        pass
+    except Exception as error:  # the installer's errors have no common base
+        _say(" ".join(str(error).split()))
+    os._exit(status)  # its threads may outlive the interpreter's shutdown

@@ -1,0 +1,143 @@
+"""Finds the compilers and valgrind: the machine's own if they do the job, else pinned ones.
+
+Whether a tool does the job is settled by using it on a tiny program. A success is remembered for as long
+as the tool's file stays the same. A failure is not, since installing a package may mend it.
+"""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+from taucheck.impl.packages import Pin
+from taucheck.spec.cache import cache_directory
+from taucheck.spec.errors import CouldNotCheck, printable, quoted
+
+OLDEST_CLANG = 14
+PROBE_SECONDS = 120
+
+_MAIN = f"""
+#include <string.h>
+#if __clang_major__ < {OLDEST_CLANG}
+#error this clang is too old
+#endif
+int main(int argc, char **argv) {{ return argc != 1 || !strlen(argv[0]); }}
+"""
+_FUZZER = "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }\n"
+
+
+class _Unsuitable(Exception):
+    """Why a tool does not do the job."""
+
+
+def _run(*command: str | Path, source: str = "", cwd: Path | None = None) -> str:
+    try:
+        done = subprocess.run(
+            command,
+            input=source,
+            cwd=cwd,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=PROBE_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise _Unsuitable(str(error)) from None
+    if done.returncode:
+        raise _Unsuitable(done.stderr.strip().partition("\n")[0] or f"exit status {done.returncode}")
+    return done.stdout
+
+
+def _symbolizer_of(compiler: Path) -> Path:
+    beside = compiler.resolve().with_name("llvm-symbolizer")
+    if found := shutil.which(beside) or shutil.which(beside.name):
+        return Path(found)
+    raise _Unsuitable("there is no llvm-symbolizer beside it or on the path")
+
+
+def _probe_clang(compiler: Path, scratch: Path) -> None:
+    _run(_symbolizer_of(compiler), "--version")
+    program = scratch / "probe"
+    _run(compiler, "-fsanitize=fuzzer,address,undefined", "-xc", "-", "-o", program, source=_FUZZER)
+    _run(program, "-runs=1", "-detect_leaks=0", cwd=scratch)
+    for sanitizer in ("memory", "thread"):
+        _run(compiler, f"-fsanitize={sanitizer}", "-xc", "-", "-o", program, source=_MAIN)
+        for _ in range(16):  # older runtimes crash at some of the addresses that newer kernels pick
+            _run(program)
+
+
+def _probe_valgrind(program: Path, _: Path) -> None:
+    _run(program, "--quiet", "--tool=memcheck", shutil.which("true") or "true")
+
+
+def _fault(program: Path, probe: Callable[[Path, Path], None]) -> str | None:
+    """Why the program fails the probe, or None if it passes."""
+    status = program.stat()
+    identity = (probe.__name__, program.resolve(), status.st_size, status.st_mtime_ns, os.uname().release)
+    passed = cache_directory("toolchains", "probed") / hashlib.sha256(repr(identity).encode()).hexdigest()
+    if not passed.exists():
+        with tempfile.TemporaryDirectory(dir=passed.parent) as scratch:
+            try:
+                probe(program, Path(scratch))
+            except _Unsuitable as reason:
+                return printable(str(reason))
+        passed.touch()
+    return None
+
+
+def _on_path(name: str) -> Iterator[Path]:
+    """`name` and then `name-N`, the newest first."""
+    found = {path.name for folder in os.get_exec_path() for path in Path(folder).glob(f"{name}-[0-9]*")}
+    versions = [int(match[1]) for text in found if (match := re.fullmatch(rf"{name}-(\d+)", text))]
+    for candidate in (name, *(f"{name}-{version}" for version in sorted(versions, reverse=True))):
+        if path := shutil.which(candidate):
+            yield Path(path).absolute()
+
+
+def _named_by(variable: str) -> Path | None:
+    if not (name := os.environ.get(variable, "").strip()):
+        return None
+    if path := shutil.which(name):
+        return Path(path).absolute()
+    raise CouldNotCheck(f"{variable} is {quoted(name)}, which is not a program")
+
+
+def _find(name: str, probe: Callable[[Path, Path], None]) -> Path:
+    pin = Pin.named(name)
+    program = _named_by(f"TAUCHECK_{name.upper()}")
+    if not program and not pin.installed():
+        program = next((path for path in _on_path(name) if not _fault(path, probe)), None)
+    program = program or pin.install()
+    if reason := _fault(program, probe):
+        raise CouldNotCheck(f"this needs {pin.purpose}, and {program} does not work here: {reason}")
+    return program
+
+
+@cache
+def clang() -> Path:
+    """A clang with libFuzzer, ASan, UBSan, MSan, TSan and a symbolizer. `$TAUCHECK_CLANG` names one."""
+    return _find("clang", _probe_clang)
+
+
+def symbolizer() -> Path:
+    """The `llvm-symbolizer` that goes with `clang()`."""
+    return _symbolizer_of(clang())
+
+
+@cache
+def valgrind() -> Path:
+    """A valgrind whose memcheck runs here. `$TAUCHECK_VALGRIND` names one."""
+    return _find("valgrind", _probe_valgrind)
+
+
+def default_compiler() -> Path:
+    """The compiler of the release build: `$CC`, else the machine's, else `clang()`."""
+    if named := _named_by("CC"):
+        return named
+    found = shutil.which("cc") or shutil.which("gcc") or shutil.which("clang")
+    return Path(found).absolute() if found else clang()
