@@ -1,0 +1,1 @@
+"""Coordinate systems: the bare formulas, and `systems`, which makes them answer every input."""
