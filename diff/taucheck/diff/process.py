@@ -1,0 +1,170 @@
+"""A child process that answers each line with a line, and that cannot hang, flood or crash the harness."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from taucheck.spec.errors import CouldNotCheck, printable, quoted
+from taucheck.spec.protocol import MAX_LINE
+
+TIMEOUT = 10.0
+"""Seconds allowed for one reply."""
+START_UP = 3
+"""A process's first reply may take this many times as long."""
+KEPT_STDERR = 6000
+_CHUNK = 1 << 16
+_EXIT_WAIT = 1.0
+
+
+class Breakdown(StrEnum):
+    CRASH = "crashed"
+    HANG = "hung"
+    FLOOD = "flooded its output"
+    RUBBISH = "broke the line protocol"
+
+
+@dataclass(frozen=True)
+class Failure:
+    """What a target did in place of replying."""
+
+    kind: Breakdown
+    cause: str
+    log: str = ""
+    """The end of its standard error, or a traceback."""
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.cause}"
+
+
+class LineProcess:
+    """Starts at the first question, and again after each failure."""
+
+    def __init__(
+        self, argv: Sequence[str], timeout: float = TIMEOUT, environment: Mapping[str, str] | None = None
+    ) -> None:
+        self._argv, self._timeout = list(argv), timeout
+        self._environment = os.environ | dict(environment or {})
+        self._child: subprocess.Popen[bytes] | None = None
+        self._log = b""
+        self._warm = False
+
+    def exchange(self, lines: Sequence[str]) -> list[str | Failure]:
+        """Send the lines without waiting between them. The replies stop at the first failure, if any."""
+        replies: list[str | Failure] = []
+        try:
+            failure = self._pump("".join(f"{line}\n" for line in lines).encode(), len(lines), replies)
+        except BaseException:
+            self.kill()
+            raise
+        if failure:
+            self.kill()
+            replies.append(Failure(*failure, printable(self._log.decode(errors="replace")).strip()))
+        self._log = b""
+        return replies
+
+    def kill(self) -> None:
+        """End the process and all that it started."""
+        if child := self._child:
+            self._child = None
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            with child:  # closes the pipes and waits
+                pass
+
+    def close(self) -> None:
+        """Let the process end by itself if it will, so that it can write its coverage data."""
+        if self._child and self._child.stdin:
+            self._child.stdin.close()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._child.wait(_EXIT_WAIT)
+        self.kill()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        pipe = subprocess.PIPE
+        try:
+            child = subprocess.Popen(
+                self._argv,
+                bufsize=0,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                env=self._environment,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise CouldNotCheck(f"cannot start {quoted(self._argv[0])}: {error.strerror}") from None
+        for descriptor in _descriptors(child):
+            os.set_blocking(descriptor, False)
+        self._child, self._warm = child, False
+        return child
+
+    def _pump(self, data: bytes, wanted: int, replies: list[str | Failure]) -> tuple[Breakdown, str] | None:
+        child = self._child or self._start()
+        stdin, stdout, stderr = _descriptors(child)
+        events = select.poll()
+        events.register(stdin, select.POLLOUT)
+        events.register(stdout, select.POLLIN)
+        events.register(stderr, select.POLLIN)
+        unsent, partial = memoryview(data), b""
+        limit = self._timeout * (1 if self._warm else START_UP)
+        deadline = time.monotonic() + limit
+        while len(replies) < wanted:
+            ready = dict(events.poll(1000 * max(0, deadline - time.monotonic())))
+            if stderr in ready and not self._read_log(stderr):
+                events.unregister(stderr)
+            if stdin in ready and not (unsent := _write(stdin, unsent)):
+                events.unregister(stdin)
+            if stdout in ready:
+                if not (chunk := os.read(stdout, _CHUNK)):
+                    return Breakdown.CRASH, self._ending(child)
+                *complete, partial = (partial + chunk).split(b"\n")
+                missing = wanted - len(replies)
+                if len(complete) > missing or (len(complete) == missing and partial):
+                    replies += (line.decode(errors="replace") for line in complete[: missing - 1])
+                    extra = b"\n".join([*complete[missing - 1 :], partial]).decode(errors="replace")
+                    return Breakdown.FLOOD, f"more than one line for a request: {quoted(extra)}"
+                replies += (line.decode(errors="replace") for line in complete)
+                if len(partial) > MAX_LINE:
+                    return Breakdown.FLOOD, f"a line of more than {MAX_LINE} characters"
+                if complete:
+                    self._warm, limit = True, self._timeout
+                    deadline = time.monotonic() + limit
+            if time.monotonic() > deadline:
+                return Breakdown.HANG, f"no reply within {limit:g} s"
+        return None
+
+    def _read_log(self, stderr: int) -> bool:
+        chunk = os.read(stderr, _CHUNK)
+        self._log = (self._log + chunk)[-KEPT_STDERR:]
+        return bool(chunk)
+
+    def _ending(self, child: subprocess.Popen[bytes]) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(_EXIT_WAIT)
+        with contextlib.suppress(BlockingIOError):
+            self._read_log(_descriptors(child)[2])
+        if child.returncode is None:
+            return "it closed its standard output"
+        if child.returncode < 0:
+            return f"signal {-child.returncode} ({signal.strsignal(-child.returncode)})"
+        return f"exit status {child.returncode}"
+
+
+def _descriptors(child: subprocess.Popen[bytes]) -> list[int]:
+    return [pipe.fileno() for pipe in (child.stdin, child.stdout, child.stderr) if pipe]
+
+
+def _write(descriptor: int, data: memoryview) -> memoryview:
+    """What is left to write. A reader that has gone shows as the end of its output, so that is not an error."""
+    try:
+        return data[os.write(descriptor, data[:_CHUNK]) :]
+    except BlockingIOError:
+        return data
+    except BrokenPipeError:
+        return data[:0]

@@ -1,0 +1,115 @@
+"""A target is anything that answers requests: the model, a backend of libbec, or someone else's program."""
+
+import signal
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from types import FrameType
+from typing import Self, TypeAlias
+
+from taucheck.diff.process import Breakdown, Failure, LineProcess
+from taucheck.spec.errors import BadInput, printable
+from taucheck.spec.protocol import Reply, Request, Status
+
+Answer: TypeAlias = Reply | Failure
+
+MODEL_TIMEOUT = 60.0
+"""CPU seconds allowed for one answer from a Sage algorithm."""
+
+
+def show(answer: Answer, request: Request) -> str:
+    return answer.format(request) if isinstance(answer, Reply) else f"({answer})"
+
+
+class Target(ABC):
+    outside = False
+    """Someone else's implementation: it may lack any operation, and knows none of our variants."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @abstractmethod
+    def ask(self, requests: Sequence[Request]) -> list[Answer]:
+        """The answers in order, at least one. They stop after the first `Failure`."""
+
+    def ask_all(self, requests: Sequence[Request]) -> list[Answer]:
+        answers: list[Answer] = []
+        while len(answers) < len(requests):
+            answers += self.ask(requests[len(answers) :])
+        return answers
+
+    def close(self) -> None:  # noqa: B027 (not every target holds something)
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class _TooLong(Exception):
+    pass
+
+
+def _interrupt(_signal: int, _frame: FrameType | None) -> None:
+    raise _TooLong
+
+
+def guarded(compute: Callable[[], Reply]) -> Answer:
+    """The model's reply. An algorithm that raises an exception or never ends has failed like any target."""
+    signal.signal(signal.SIGVTALRM, _interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, MODEL_TIMEOUT)
+    try:
+        return compute()
+    except _TooLong:
+        return Failure(Breakdown.HANG, f"no answer within {MODEL_TIMEOUT:g} s")
+    except Exception as error:
+        cause = printable(f"{type(error).__name__}: {error}").partition("\n")[0][:200]
+        return Failure(Breakdown.CRASH, cause, printable(traceback.format_exc(-3)).strip())
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+class Model(Target):
+    """The Sage definitions and algorithms, in this process. Sage works on the main thread only."""
+
+    def __init__(self) -> None:
+        super().__init__("sage")
+
+    def ask(self, requests: Sequence[Request]) -> list[Answer]:
+        from taucheck.model import oracle  # a second's work, which the other targets do not need
+
+        return [guarded(lambda: oracle.answer(requests[0]))]
+
+
+class Program(Target):
+    """A process that speaks the line protocol. All the requests of a call are in flight together."""
+
+    def __init__(self, name: str, process: LineProcess) -> None:
+        super().__init__(name)
+        self._process = process
+
+    def ask(self, requests: Sequence[Request]) -> list[Answer]:
+        answers: list[Answer] = []
+        for request, line in zip(requests, self._process.exchange(list(map(str, requests))), strict=False):
+            try:
+                answers.append(Reply.parse(line, request.op) if isinstance(line, str) else line)
+            except BadInput as error:
+                self._process.kill()  # its later lines may be out of step with the requests
+                return [*answers, Failure(Breakdown.RUBBISH, str(error))]
+        return answers
+
+    def close(self) -> None:
+        self._process.close()
+
+
+class Outside(Program):
+    """Asked one request at a time, so that a failure belongs to that request however the program buffers."""
+
+    outside = True
+
+    def ask(self, requests: Sequence[Request]) -> list[Answer]:
+        if requests[0].choice or not requests[0].applies():
+            return [Reply(Status.UNSUPPORTED)]
+        return super().ask(requests[:1])
