@@ -1,0 +1,1 @@
+"""Scalar multiplication on any curve: by doubling, by halving, and by the ladder."""
