@@ -1,0 +1,1 @@
+"""τ-adic methods on Koblitz curves: the ring Z[τ], recodings, precomputation and multiplication."""
