@@ -117,9 +117,7 @@ class System:
     # Koblitz curves
 
     def frobenius(self, P: Coordinates) -> Coordinates:
-        if not P[2]:
-            return P
-        return self.table.frobenius(self.C, P) if self.table.frobenius else tuple(c**2 for c in P)
+        return self.table.frobenius(self.C, P) if P[2] else P
 
     def frobenius_affine(self, P: Coordinates) -> Coordinates:
         """P is normalised, and so is the result."""

@@ -41,7 +41,7 @@ class Table:
     add_affine: Formula | None = None
     add_sub: Callable[..., Pair] | None = None
     add_sub_affine: Callable[..., Pair] | None = None
-    frobenius: Formula | None = None
+    frobenius: Formula
     frobenius_affine: Formula | None = None
     mu_tau_bar: Formula | None = None
     mu_tau_bar_affine: Formula | None = None
@@ -88,6 +88,7 @@ KIM_KIM = Table(
     to_affine=kim_kim.to_affine,
     scale=kim_kim.scale,
     neg=kim_kim.neg,
+    frobenius=kim_kim.frobenius,
     double=kim_kim.double,
     add=kim_kim.add,
     add_mixed=kim_kim.add_mixed,

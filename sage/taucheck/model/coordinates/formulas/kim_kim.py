@@ -28,6 +28,11 @@ def neg(C: Coefficients, P: Coordinates) -> Coordinates:
     return X, X * Z + Y, Z, T
 
 
+def frobenius(C: Coefficients, P: Coordinates) -> Coordinates:
+    X, Y, _, T = P
+    return X**2, Y**2, T, T**2
+
+
 def double(C: Coefficients, P: Coordinates) -> Coordinates:
     """b·T², b·T1 is AB, AC, and Y1 is AB + CD."""
     X, Y, _, T = P

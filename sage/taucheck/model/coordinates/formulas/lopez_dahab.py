@@ -33,7 +33,7 @@ def double(C: Coefficients, P: Coordinates) -> Coordinates:
 
 
 def add(C: Coefficients, P: Coordinates, Q: Coordinates) -> Coordinates:
-    """Higuchi and Takagi (2000)."""
+    """The chord law over the common denominator Z1·Z2·(A1 + A2)²."""
     (X1, Y1, Z1), (X2, Y2, Z2) = P, Q
     A1, A2 = X1 * Z2, X2 * Z1
     B1, B2 = A1**2, A2**2

@@ -1,0 +1,137 @@
+"""What is claimed of a formula: its law, its coordinates, and exactly which inputs are exceptional."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from taucheck.model.runtime import Element
+from taucheck.proofs.formulas.group import (
+    SHAPES,
+    Affine,
+    Cases,
+    Group,
+    Shape,
+    one_koblitz_point,
+    one_point,
+    two_points,
+)
+from taucheck.proofs.formulas.representations import Representation, Values
+
+
+@dataclass(frozen=True)
+class Law:
+    text: str
+    cases: Cases
+    results: Callable[[Group], tuple[Affine, ...]]
+    operands: Callable[[Group], tuple[Affine, ...]] = lambda g: (g.P, g.Q)
+    """A formula takes as many of these as it has inputs."""
+    where: str | None = None
+    halves: bool = False
+    """The formula's output is not the result itself, but either point whose double that is."""
+
+
+def _ladder(g: Group) -> tuple[Affine, ...]:
+    return g.P, g.Q, g.sub(g.Q, g.P)
+
+
+SAME = Law("P", one_point, lambda g: (g.P,))
+NEG = Law("−P", one_point, lambda g: (g.neg(g.P),))
+DOUBLE = Law("2P", one_point, lambda g: (g.double(g.P),))
+ADD = Law("P + Q", two_points, lambda g: (g.add(g.P, g.Q),))
+ADD_SUB = Law("P + Q and P − Q", two_points, lambda g: (g.add(g.P, g.Q), g.sub(g.P, g.Q)))
+TAU = Law("τP", one_point, lambda g: (g.tau(g.P),), where="koblitz")
+MU_TAU_BAR = Law("μτ̄P", one_koblitz_point, lambda g: (g.mu_tau_bar(g.P),), where="koblitz")
+NEG_MU_TAU_BAR = Law("−μτ̄P", one_koblitz_point, lambda g: (g.neg(g.mu_tau_bar(g.P)),), where="koblitz")
+MU_TAU_BAR_TWICE = Law(
+    "μτ̄P and (μτ̄)²P",
+    one_koblitz_point,
+    lambda g: (g.mu_tau_bar(g.P), g.mu_tau_bar(g.mu_tau_bar(g.P))),
+    where="koblitz",
+)
+HALVE = Law("P/2", one_point, SAME.results, halves=True)
+OTHER_HALF = Law("the other half", one_point, SAME.results, lambda g: (g.P, g.Q), halves=True)
+"""From the abscissa of P and one half Q."""
+LADDER_ADD = Law("P + Q from P, Q, Q − P", two_points, ADD.results, _ladder)
+LADDER_STEP = Law(
+    "P + Q and 2Q from P, Q, Q − P", two_points, lambda g: (g.add(g.P, g.Q), g.double(g.Q)), _ladder
+)
+RECOVER = Law("P from P, Q, Q − P", two_points, SAME.results, _ladder)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """That a point is T = (0, √b), or else that it is infinity."""
+
+    text: str
+    point: Callable[[Group], Affine]
+    order_two: bool = False
+
+    def vanishing(self, g: Group) -> Element:
+        """What is zero exactly if the condition holds."""
+        P, zero = self.point(g), g.a * 0
+        if self.order_two:
+            return zero + 1 if P is None else P[0]
+        return zero if P is None else zero + 1
+
+
+P_IS_O = Condition("P = O", lambda g: g.P)
+Q_IS_O = Condition("Q = O", lambda g: g.Q)
+EQUAL = Condition("P = Q", lambda g: g.sub(g.P, g.Q))
+OPPOSITE = Condition("P = −Q", lambda g: g.add(g.P, g.Q))
+P_IS_T = Condition("P = T", lambda g: g.P, order_two=True)
+DOUBLE_IS_T = Condition("2P = T", lambda g: g.double(g.P), order_two=True)
+SUM_IS_T = Condition("P + Q = T", lambda g: g.add(g.P, g.Q), order_two=True)
+DIFFERENCE_IS_T = Condition("P − Q = T", lambda g: g.sub(g.P, g.Q), order_two=True)
+IMAGE_IS_T = Condition("μτ̄P = T", lambda g: g.mu_tau_bar(g.P), order_two=True)
+SECOND_IMAGE_IS_T = Condition("(μτ̄)²P = T", lambda g: g.mu_tau_bar(g.mu_tau_bar(g.P)), order_two=True)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Where no exception holds, the outputs stand for the law's results. Where one does, the formula divides
+    by zero or an output has the denominator 0."""
+
+    law: Law
+    inputs: tuple[Representation, ...]
+    outputs: tuple[Representation, ...]
+    exceptions: tuple[Condition, ...] = ()
+    finite: bool = True
+    """The claim is about finite inputs only. If not, it is also about infinity."""
+    where: str | None = None
+    """The trait that the curve must have."""
+    inverts: Callable[[list[Values]], Element] | None = None
+    """A last input is the inverse of this function of the others, which is not zero."""
+
+    @property
+    def shapes(self) -> list[Shape]:
+        return [shape for shape in SHAPES if {self.where, self.law.where} - {None} <= shape.traits]
+
+    @property
+    def input_sizes(self) -> list[int]:
+        return [r.size for r in self.inputs] + [1] * bool(self.inverts)
+
+    def arguments(self, g: Group, scales: Values) -> list[Values] | None:
+        """The formula's inputs for the group's points, or None if the claim is not about them."""
+        found = []
+        for r, P, z in zip(self.inputs, self.law.operands(g), scales, strict=False):
+            values = r.embed(g.field, P, z) if P or not self.finite else None
+            if values is None:
+                return None
+            found.append(values)
+        if self.inverts:
+            if g.field.is_zero(value := self.inverts(found)):
+                return None
+            found.append((g.field.inverse(value),))
+        return found
+
+    def __str__(self) -> str:
+        if self.law.halves:
+            return "gives a point R of the curve with 2R = P, whichever value each trace has"
+        inputs, outputs = (
+            " and ".join(dict.fromkeys(r.name for r in side)) for side in (self.inputs, self.outputs)
+        )
+        domain = "finite " if self.finite else ""
+        exceptions = " or ".join(condition.text for condition in self.exceptions)
+        return (
+            f"gives {self.law.text}, on the curve, in {outputs} coordinates from {domain}{inputs} inputs; "
+            + (f"fails, with Z = 0, exactly if {exceptions}" if exceptions else "no input is exceptional")
+        )

@@ -1,0 +1,115 @@
+"""From a formula to its evidence."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from taucheck.proofs import solver
+from taucheck.proofs.cache import cached
+from taucheck.proofs.formulas.algebra import Unproved, check
+from taucheck.proofs.formulas.catalogue import CLAIMS
+from taucheck.proofs.formulas.certify import certify, lemmas
+from taucheck.proofs.formulas.claims import Claim
+from taucheck.proofs.formulas.group import SHAPES, Case, Shape
+from taucheck.proofs.formulas.program import Formula, Program
+from taucheck.proofs.formulas.replay import Search
+from taucheck.spec import parameters
+from taucheck.spec.evidence import Evidence, Outcome
+from taucheck.spec.stage import Settings
+
+METHOD = f"polynomial certificates from Sage, checked over the integers by {solver.version()}"
+
+
+def _selected(settings: Settings, shapes: Iterable[Shape]) -> list[Shape]:
+    curves = settings.selection.curves
+    return [shape for shape in shapes if curves == parameters.curves() or shape in map(Shape.of, curves)]
+
+
+def _record(subject: str, claim: str, shapes: Sequence[Shape], target: str, location: str) -> Evidence:
+    scope = "every a and b" if tuple(shapes) == SHAPES else " and ".join(map(str, shapes))
+    return Evidence(
+        "prove", subject, f"{claim} ({scope})", METHOD, Outcome.PROVED, target=target, location=location
+    )
+
+
+def _checked(settings: Settings, record: Evidence, name: str, cases: Iterable[Case]) -> Evidence:
+    """The record with more obligations to its name, or with the reason why Z3 did not accept them."""
+    identities = [identity for case in cases for identity in case.algebra.identities]
+    answer = check(solver.Solver.of(settings), f"formula.{record.target}.{name}", identities)
+    if answer.outcome is Outcome.PROVED:
+        return replace(record, count=record.count + len(identities))
+    return replace(
+        record, outcome=Outcome.UNKNOWN, detail=answer.reason or f"Z3 rejects the certificate of {name}"
+    )
+
+
+def _prove(
+    settings: Settings, record: Evidence, formula: Formula, claim: Claim, programs: dict[Shape, list[Program]]
+) -> list[Evidence]:
+    for shape, found in programs.items():
+        cases = []
+        for program in found:
+            for case in claim.law.cases(shape):
+                try:
+                    certify(claim, program, case)
+                except Unproved as gap:
+                    detail = f"for {shape}, where {case.name}: {gap}"
+                    if example := Search(formula, claim).counterexample(shape):
+                        return [replace(record, outcome=Outcome.FAILED, detail=f"{detail}\n{example}")]
+                    record = replace(
+                        record, outcome=Outcome.UNKNOWN, detail=f"{detail}; no counterexample was found"
+                    )
+                    break
+                cases.append(case)
+        if record.outcome.held:
+            record = _checked(settings, record, f"{formula.name}.{shape}", cases)
+    return [record]
+
+
+def prove(settings: Settings, target: str, formula: Formula, claim: Claim | None = None) -> list[Evidence]:
+    """Against the claim given, or else its own. Nothing, if that is about none of the selected curves."""
+    claim = claim or CLAIMS.get(formula.key)
+    if claim is None:
+        detail = f"no claim is named {formula.key} in proofs/taucheck/proofs/formulas/catalogue.py"
+        return [
+            Evidence(
+                "prove",
+                formula.name,
+                "has a proof",
+                "enumeration",
+                Outcome.FAILED,
+                target=target,
+                location=formula.location,
+                detail=detail,
+            )
+        ]
+    if not (shapes := _selected(settings, claim.shapes)):
+        return []
+    record = _record(formula.name, str(claim), shapes, target, formula.location)
+    try:
+        programs = {
+            shape: list(dict.fromkeys(formula.programs(shape, claim.input_sizes))) for shape in shapes
+        }
+        size = sum(r.size for r in claim.outputs)
+        if any(len(program.outputs) != size for found in programs.values() for program in found):
+            raise Unproved(f"it does not have the {size} outputs that its claim is about")
+    except Unproved as fault:
+        return [replace(record, outcome=Outcome.FAILED, detail=str(fault))]
+    inputs = [repr(record), formula.key, repr(programs)]
+    return cached(settings, inputs, partial(_prove, settings, record, formula, claim, programs))
+
+
+def prove_lemmas(settings: Settings) -> Iterator[Evidence]:
+    def attempt() -> list[Evidence]:
+        found = record
+        for shape in shapes:
+            if found.outcome.held:
+                found = _checked(settings, found, f"group_law.{shape}", lemmas(shape))
+        return [found]
+
+    if shapes := _selected(settings, SHAPES):
+        claim = "what the formulas are compared with lies on the curve, and its μτ̄P is P − μτP"
+        record = _record(
+            "group law", claim, shapes, target="sage", location="proofs/taucheck/proofs/formulas/group.py"
+        )
+        yield from cached(settings, [repr(record)], attempt)
