@@ -178,7 +178,8 @@ def operations() -> Mapping[str, Operation]:
     files = [tomllib.loads(p.read_text(encoding="utf-8")) for p in sorted(DATA.glob("operations/*.toml"))]
     found: dict[str, Operation] = {}
     for row in (row for file in files for row in file.get("operation", ())):
-        op = Operation(**_frozen(row) | {"args": _slots(row["args"]), "results": _slots(row["results"])})
+        row |= {"args": _slots(row["args"]), "results": _slots(row["results"])}
+        op = Operation(**_frozen(row))
         if found.setdefault(op.name, op) is not op:
             raise ValueError(f"the catalogue lists {op.name} twice")
     for row in (row for file in files for row in file.get("variant", ())):

@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.21)
+project(bec VERSION 0.1.0 DESCRIPTION "Arithmetic on binary elliptic curves" LANGUAGES C)
+
+set(BEC_FIELDS "127;163;193;233;239;283;359;409;571;701" CACHE STRING "Degrees of the fields to compile in")
+option(BEC_SIMD "Compile the SIMD backends of the target processor" ON)
+option(BEC_TOOLS "Also build the papers' variants, the dispatcher, the benchmarks and the tests" OFF)
+option(BEC_WERROR "Make warnings errors" OFF)
+set(BEC_EXTRA_DIRS "" CACHE STRING "Further folders with a CMakeLists.txt that builds on the tools")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wmissing-prototypes -Wundef
+                        $<$<BOOL:${BEC_WERROR}>:-Werror>)
+    # Everything that gains from unrolling asks for it; -O3 only makes the library larger and slower to build.
+    add_compile_options($<$<CONFIG:Release>:-O2>)
+    if(BEC_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+        set(BEC_X86 ON)
+    endif()
+endif()
+
+include(cmake/library.cmake)
+if(BEC_TOOLS)
+    enable_testing()
+    include(cmake/tools.cmake)
+endif()

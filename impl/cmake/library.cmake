@@ -1,0 +1,47 @@
+# The product: libbec.a and libbec.so, from the same objects.
+
+set(BEC_FLAGS_pclmul -msse4.1 -mpclmul)
+set(BEC_FLAGS_vpclmul -mavx2 -mpclmul -mvpclmulqdq)
+
+add_library(bec_internal INTERFACE)
+target_include_directories(bec_internal INTERFACE include src "${PROJECT_BINARY_DIR}/generated")
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+add_library(bec_common OBJECT ${sources})
+target_link_libraries(bec_common PRIVATE bec_internal)
+set(objects $<TARGET_OBJECTS:bec_common>)
+
+# A backend is one source file, compiled once for each field.
+function(bec_add_instance backend source m)
+    set(target bec_gf${m}_${backend})
+    add_library(${target} OBJECT ${source})
+    target_link_libraries(${target} PRIVATE bec_internal)
+    target_compile_definitions(${target} PRIVATE BEC_M=${m})
+    target_compile_options(${target} PRIVATE ${BEC_FLAGS_${backend}})
+    set(objects ${objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
+endfunction()
+
+set(config "")
+set(each_field "")
+foreach(m IN LISTS BEC_FIELDS)
+    string(APPEND config "#define BEC_WITH_GF${m} 1\n")
+    bec_add_instance(portable portable/portable.c ${m})
+    if(BEC_X86 AND m GREATER 64)
+        bec_add_instance(pclmul simd/pclmul.c ${m})
+        bec_add_instance(vpclmul simd/vpclmul.c ${m})
+        string(APPEND each_field " X(${m}, BEC_X86_BACKENDS)")
+    else()
+        string(APPEND each_field " X(${m}, BEC_PORTABLE_BACKEND)")
+    endif()
+endforeach()
+if(BEC_X86)
+    string(APPEND config "#define BEC_WITH_X86 1\n")
+endif()
+file(CONFIGURE OUTPUT generated/bec_config.h CONTENT "${config}#define BEC_EACH_FIELD(X)${each_field}\n")
+
+add_library(bec_static STATIC ${objects})
+add_library(bec_shared SHARED ${objects})
+foreach(target bec_static bec_shared)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME bec)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()

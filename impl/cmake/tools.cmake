@@ -1,0 +1,55 @@
+# Everything that checks or measures the product. None of it is installed.
+
+find_package(Threads REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# The papers' algorithms, compiled once over the run-time kernels.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS variants/*.c)
+file(GLOB_RECURSE x86_sources CONFIGURE_DEPENDS variants/x86/*.c)
+if(BEC_X86)
+    set_source_files_properties(${x86_sources} PROPERTIES COMPILE_OPTIONS "${BEC_FLAGS_pclmul}")
+else()
+    list(FILTER sources EXCLUDE REGEX "/variants/x86/[^/]*$")
+endif()
+add_library(bec_variants STATIC ${sources})
+target_include_directories(bec_variants PUBLIC variants)
+target_compile_definitions(bec_variants PUBLIC _POSIX_C_SOURCE=200809L $<$<BOOL:${BEC_X86}>:BEC_X86_VARIANTS>)
+target_link_libraries(bec_variants PUBLIC bec_static bec_internal Threads::Threads)
+
+# The dispatcher, with one table of rows for each file of dispatch/ops.
+file(GLOB sources CONFIGURE_DEPENDS dispatch/*.c)
+file(GLOB_RECURSE tables CONFIGURE_DEPENDS dispatch/ops/*.c)
+set(each_table "")
+foreach(table IN LISTS tables)
+    cmake_path(GET table STEM name)
+    string(APPEND each_table " X(${name})")
+endforeach()
+file(CONFIGURE OUTPUT generated/bec_tables.h CONTENT "#define BEC_EACH_TABLE(X)${each_table}\n")
+add_library(bec_dispatch STATIC ${sources} ${tables})
+target_include_directories(bec_dispatch PUBLIC dispatch)
+target_link_libraries(bec_dispatch PUBLIC bec_variants)
+
+add_executable(bec-eval dispatch/eval/main.c dispatch/eval/describe.c)
+target_link_libraries(bec-eval PRIVATE bec_dispatch)
+
+# Each tests/NAME.c is a CTest program, test-NAME.
+add_custom_target(bec-tests)
+file(GLOB sources CONFIGURE_DEPENDS tests/*.c)
+foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(test-${name} ${source})
+    target_link_libraries(test-${name} PRIVATE bec_dispatch)
+    add_test(NAME ${name} COMMAND test-${name})
+    add_dependencies(bec-tests test-${name})
+endforeach()
+
+# Each bench/NAME.cmake adds a measuring program.
+file(GLOB programs CONFIGURE_DEPENDS bench/*.cmake)
+foreach(program IN LISTS programs)
+    include("${program}")
+endforeach()
+
+foreach(directory IN LISTS BEC_EXTRA_DIRS)
+    string(MD5 name "${directory}")
+    add_subdirectory("${directory}" "extra/${name}" EXCLUDE_FROM_ALL)
+endforeach()

@@ -1,0 +1,79 @@
+/* Reduction; a part of arithmetic.h. The words above the low N are cleared from the top down, a vector at a
+ * time, by z^(64N) = z^SPARE r(z). That leaves a loose element, and normalize clears its SPARE top bits. */
+
+/* c += t z^position r(z) by shifts, where each word of t is below 2^bits. */
+BEC_INLINE void FE(_fold_shift)(FE(_wide) * c, VEC() t, int bits, int position) {
+    BEC_UNROLL for (int i = 0; i < TAPS; i++) {
+        const int word = (position + TAP(i)) / 64, bit = (position + TAP(i)) % 64;
+        FE(_add_at)(c, word, bit == 0 ? t : VEC(_shl)(t, bit));
+        if (bit + bits > 64)
+            FE(_add_at)(c, word + 1, VEC(_shr)(t, 64 - bit));
+    }
+}
+
+/* c += t z^(64 word + SPARE) r(z) by carry-less products, for one word of t. */
+BEC_INLINE void FE(_fold_clmul)(FE(_wide) * c, VEC() t, word_choice which, int word) {
+    BEC_UNROLL for (int j = 0; j <= (SPARE + K3) / 64; j++) {
+        uint64_t factor = 0;
+        BEC_UNROLL for (int i = 0; i < TAPS; i++) {
+            factor |= (uint64_t)((SPARE + TAP(i)) / 64 == j) << ((SPARE + TAP(i)) % 64);
+        }
+        if (factor != 0)
+            FE(_add_at)(c, word + j, FE(_clmul)(t, VEC(_words)(factor, factor), which));
+    }
+}
+
+BEC_INLINE void FE(_reduce_by)(FE() * c, const FE(_wide) * a, bool by_clmul) {
+    FE(_wide) w = *a;
+    BEC_UNROLL for (int i = N - 1; i >= VECTORS; i--) {
+        BEC_UNROLL for (int round = 0; round < FOLDS(128); round++) {
+            const VEC() t = FE(_vector)(&w, i);
+            if (FOLDS(128) > 1) { /* some of t lands on this vector again */
+                w.even[i] = w.odd[i] = VEC(_zero)();
+                w.odd[i - 1] = VEC(_lows)(w.odd[i - 1], VEC(_zero)());
+            }
+            if (by_clmul) {
+                FE(_fold_clmul)(&w, t, LOW_WORDS, 2 * i - N);
+                FE(_fold_clmul)(&w, t, HIGH_WORDS, 2 * i + 1 - N);
+            } else {
+                FE(_fold_shift)(&w, t, 64, 128 * i - M);
+            }
+        }
+    }
+    if (N % 2 == 1) { /* word N shares a vector with word N - 1 */
+        _Static_assert(N % 2 == 0 || FOLDS(64) == 1, "word N must be cleared in one round");
+        const VEC() t = FE(_vector)(&w, N / 2);
+        if (by_clmul)
+            FE(_fold_clmul)(&w, t, HIGH_WORDS, 0);
+        else
+            FE(_fold_shift)(&w, VEC(_highs)(t, VEC(_zero)()), 64, SPARE);
+    }
+    BEC_UNROLL for (int i = 0; i < VECTORS; i++) {
+        c->v[i] = FE(_vector)(&w, i);
+    }
+}
+
+BEC_INLINE void FE(_reduce_shift)(FE() * c, const FE(_wide) * a) {
+    FE(_reduce_by)(c, a, false);
+}
+
+BEC_INLINE void FE(_reduce_clmul)(FE() * c, const FE(_wide) * a) {
+    FE(_reduce_by)(c, a, true);
+}
+
+BEC_INLINE void FE(_reduce)(FE() * c, const FE(_wide) * a) {
+    FE(_reduce_by)(c, a, REDUCE_BY_CLMUL);
+}
+
+BEC_INLINE void FE(_normalize)(FE() * c) {
+    _Static_assert(FOLDS(SPARE) == 1, "the spare bits must be cleared in one round");
+    const VEC() last = c->v[VECTORS - 1];
+    const VEC() top = N % 2 == 1 ? VEC(_lows)(last, VEC(_zero)()) : VEC(_highs)(last, VEC(_zero)());
+    FE(_wide) w;
+    FE(_clear_wide)(&w);
+    FE(_fold_shift)(&w, VEC(_shr)(top, M % 64), SPARE, 0);
+    c->v[VECTORS - 1] = VEC(_and)(last, VEC(_words)(N % 2 == 1 ? TOP_MASK : UINT64_MAX, TOP_MASK));
+    BEC_UNROLL for (int i = 0; i <= (SPARE + K3 - 1) / 128; i++) {
+        c->v[i] = VEC(_xor)(c->v[i], FE(_vector)(&w, i));
+    }
+}

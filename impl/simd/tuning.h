@@ -1,0 +1,27 @@
+/* Choices between equivalent instruction sequences, made by timing scalar multiplication with each. */
+#ifndef BEC_SIMD_TUNING_H
+#define BEC_SIMD_TUNING_H
+
+#include "shape.h"
+
+/* A pentanomial's z^SPARE r(z) fits in a word: one product replaces eight shifts. */
+#ifndef REDUCE_BY_CLMUL
+#define REDUCE_BY_CLMUL (TAPS == 4)
+#endif
+
+/* Where reduction keeps the multiplier busy, squaring stays off it. */
+#ifndef SHUFFLED_VECTORS
+#define SHUFFLED_VECTORS (REDUCE_BY_CLMUL ? N / 2 : 0)
+#endif
+
+/* Beyond this size the unrolled formulas outgrow the decoded-instruction cache. */
+#ifndef INLINE_WORDS
+#define INLINE_WORDS 6
+#endif
+#if N <= INLINE_WORDS
+#define PRODUCT BEC_INLINE
+#else
+#define PRODUCT static BEC_NOINLINE
+#endif
+
+#endif

@@ -1,0 +1,48 @@
+/* Which backends this processor runs. */
+#include "backend.h"
+
+#include "bec_config.h"
+#include "once.h"
+
+#ifdef BEC_WITH_X86
+#include <cpuid.h>
+
+static bool has_all(unsigned bits, unsigned wanted) {
+    return (bits & wanted) == wanted;
+}
+
+static bec_backend detect(void) {
+    enum { XMM_AND_YMM_SAVED = 6 };
+    unsigned eax, ebx, ecx, edx;
+    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !has_all(ecx, bit_SSSE3 | bit_SSE4_1 | bit_PCLMUL))
+        return BEC_BACKEND_PORTABLE;
+    if (!has_all(ecx, bit_OSXSAVE | bit_AVX))
+        return BEC_BACKEND_PCLMUL;
+    __asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
+    if (!has_all(eax, XMM_AND_YMM_SAVED) || !__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx))
+        return BEC_BACKEND_PCLMUL;
+    return has_all(ebx, bit_AVX2) && has_all(ecx, bit_VPCLMULQDQ) ? BEC_BACKEND_VPCLMUL : BEC_BACKEND_PCLMUL;
+}
+#else
+static bec_backend detect(void) {
+    return BEC_BACKEND_PORTABLE;
+}
+#endif
+
+bec_backend bec_backend_resolve(bec_backend backend) {
+    static bec_once detected; /* under a hypervisor, CPUID takes longer than a signature */
+    static bec_backend best;
+    if (bec_once_begin(&detected)) {
+        best = detect();
+        bec_once_end(&detected);
+    }
+    if (backend == BEC_BACKEND_AUTO)
+        return best;
+    /* Each backend needs all that the ones before it need. */
+    return (unsigned)backend <= (unsigned)best ? backend : BEC_BACKEND_AUTO;
+}
+
+const char *bec_backend_label(bec_backend backend) {
+    static const char *const labels[BEC_BACKEND_COUNT + 1] = {"auto", "portable", "pclmul", "vpclmul"};
+    return labels[backend];
+}

@@ -1,0 +1,151 @@
+/* Constant-time scalar multiplication: what surrounds the loops of template/loops.h.
+ *
+ * The loops never meet an exceptional input of their formulas (the arguments stand beside them). What can be
+ * exceptional is adding their results together, and that addition is made complete with masks. */
+#include "curve.h"
+#include "generic_formulas.h"
+#include "multiword.h"
+#include "secret.h"
+
+static void select_point(const bec_field *F, bec_lambda *R, uint64_t bit, const bec_lambda *P,
+                         const bec_lambda *Q) {
+    for (int i = 0; i < 3; i++)
+        bec_fe_select(F, &R->c[i], bit, &P->c[i], &Q->c[i]);
+}
+
+/* R = P + Q for finite points of the subgroup. The sum's x is not 0, so its X is 0 only for P = Q. For P = -Q
+ * the formula itself gives Z = 0. */
+static void add_finite(const bec_curve *C, bec_lambda *R, const bec_lambda *P, const bec_lambda *Q) {
+    const bec_field *F = C->field;
+    bec_lambda sum, twice;
+    lambda_add(F, sum.c, P->c, Q->c);
+    lambda_double(F, twice.c, P->c, &C->a);
+    select_point(F, R, bec_fe_is_zero(F, &sum.c[0]), &twice, &sum);
+}
+
+/* R = P + Q for any points of the subgroup. */
+static void add_complete(const bec_curve *C, bec_lambda *R, const bec_lambda *P, const bec_lambda *Q) {
+    const bec_field *F = C->field;
+    bec_lambda sum;
+    add_finite(C, &sum, P, Q);
+    select_point(F, &sum, bec_fe_is_zero(F, &P->c[2]), Q, &sum);
+    select_point(F, R, bec_fe_is_zero(F, &Q->c[2]), P, &sum);
+}
+
+/* P = -P if the bit is set. */
+static void negate_if(const bec_field *F, bec_lambda *P, uint64_t bit) {
+    bec_fe step;
+    bec_fe_select(F, &step, bit, &P->c[2], &bec_fe_zero);
+    bec_fe_add(F, &P->c[1], &P->c[1], &step);
+}
+
+static void to_affine(const bec_field *F, bec_affine *R, const bec_lambda *P) {
+    bec_fe inverse;
+    bec_fe_inv(F, &inverse, &P->c[2]); /* 0 for infinity, which gives x = y = 0 */
+    lambda_to_affine(F, R->xy, P->c, &inverse);
+    R->infinity = bec_fe_is_zero(F, &inverse);
+}
+
+/* r = k mod n. The quotient has at most ten bits, and each is a conditional subtraction. */
+static void reduce_scalar(const bec_curve *C, bec_scalar *r, const bec_scalar *k) {
+    const size_t words = C->field->words;
+    const unsigned excess = 8 * C->field->bytes - C->order_bits;
+    uint64_t multiple[BEC_MAX_WORDS + 1] = {0}, less[BEC_MAX_WORDS];
+    bec_mw_addmul(multiple, C->n.w, UINT64_C(1) << excess, words);
+    *r = *k;
+    for (unsigned i = 0; i <= excess; i++) {
+        bec_mw_select(r->w, bec_mw_sub(less, r->w, multiple, words), r->w, less, words);
+        bec_mw_shift_right(multiple, multiple, 1, words + 1);
+    }
+}
+
+static void multiply_by_tau(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
+    const bec_field *F = C->field;
+    bec_digit digits[2 * BEC_TAU_STEPS(BEC_MAX_DEGREE)];
+    bec_lambda halves[2];
+    bec_tau_recode(digits, k->w, F->m, &C->tau);
+    F->loops->tau(F, halves, digits, P->xy, C->mu);
+    for (int i = 0; i < 3; i++)
+        bec_fe_multisqr(F, &halves[1].c[i], &halves[1].c[i], BEC_TAU_SPACING * BEC_TAU_STEPS(F->m));
+    add_finite(C, R, &halves[0], &halves[1]);
+}
+
+static void multiply_by_ladder(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
+    const bec_field *F = C->field;
+    bec_scalar r;
+    bec_fe kP[2], next[2];
+    bec_lambda minus_P;
+    reduce_scalar(C, &r, k);
+    F->loops->ladder(kP, next, r.w, C->order_bits, &P->x, &C->fourth_root_b);
+    ladder_recover(F, R->c, kP, next, P->xy);
+    lambda_from_affine(F, minus_P.c, P->xy);
+    negate_if(F, &minus_P, 1);
+    select_point(F, R, bec_fe_is_zero(F, &next[1]), &minus_P, R); /* (k + 1)P is infinity */
+}
+
+static void multiply(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
+    if (C->mu != 0 && C->field->m >= BEC_SPLIT_MIN_DEGREE)
+        multiply_by_tau(C, R, k, P);
+    else
+        multiply_by_ladder(C, R, k, P);
+    bec_fe_select(C->field, &R->c[2], P->infinity, &bec_fe_zero, &R->c[2]);
+}
+
+/* An odd k < 2^t is the sum of (2 b_i - 1) 2^i over the t bits b_i of (k + 2^t - 1)/2, which are those of k/2
+ * with the top one set. So `width` of them, of value v, make the odd digit 2v - (2^width - 1). */
+static void recode_odd(const bec_field *F, bec_digit *digits, const bec_scalar *k) {
+    const unsigned width = BEC_BASE_WIDTH(F->m), count = 2 * BEC_BASE_STEPS(F->m), top = 1U << (width - 1);
+    for (unsigned i = 0; i < count; i++) {
+        const unsigned word = (width * i + 1) / 64, bit = (width * i + 1) % 64;
+        uint64_t v = word < F->words ? k->w[word] >> bit : 0;
+        if (bit + width > 64 && word + 1 < F->words)
+            v |= k->w[word + 1] << (64 - bit);
+        const uint64_t negative = i == count - 1 ? 0 : (~v >> (width - 1)) & 1;
+        digits[i] = (bec_digit)(((v ^ (0 - negative)) & (top - 1)) | (negative << BEC_DIGIT_SIGN_SHIFT));
+    }
+}
+
+static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scalar *k) {
+    const bec_field *F = C->field;
+    if (F->m < BEC_SPLIT_MIN_DEGREE) {
+        multiply_by_ladder(C, R, k, &C->G);
+        return;
+    }
+    if (bec_once_begin(C->base_table_built)) {
+        F->loops->build_base(F, C->base_table, C->G.xy, &C->a);
+        bec_once_end(C->base_table_built);
+    }
+    bec_scalar r, opposite;
+    reduce_scalar(C, &r, k);
+    const uint64_t even = ~r.w[0] & 1; /* then n - r is odd */
+    bec_mw_sub(opposite.w, C->n.w, r.w, F->words);
+    bec_mw_select(r.w, even, opposite.w, r.w, F->words);
+
+    bec_digit digits[2 * BEC_BASE_STEPS(BEC_MAX_DEGREE)];
+    bec_lambda halves[2];
+    recode_odd(F, digits, &r);
+    F->loops->base(halves, digits, C->base_table);
+    add_finite(C, R, &halves[0], &halves[1]);
+    negate_if(F, R, even);
+}
+
+void bec_affine_mul(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_affine *P) {
+    bec_lambda kP;
+    multiply(C, &kP, k, P);
+    to_affine(C->field, R, &kP);
+}
+
+void bec_affine_mulgen(const bec_curve *C, bec_affine *R, const bec_scalar *k) {
+    bec_lambda kG;
+    multiply_generator(C, &kG, k);
+    to_affine(C->field, R, &kG);
+}
+
+void bec_affine_mul2(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_scalar *l,
+                     const bec_affine *Q) {
+    bec_lambda kG, lQ;
+    multiply_generator(C, &kG, k);
+    multiply(C, &lQ, l, Q);
+    add_complete(C, &kG, &kG, &lQ);
+    to_affine(C->field, R, &kG);
+}

@@ -1,0 +1,82 @@
+#include "multiword.h"
+
+#include <string.h>
+
+#include "secret.h"
+
+uint64_t bec_mw_add(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t n) {
+    uint64_t carry = 0;
+    for (size_t i = 0; i < n; i++)
+        c[i] = bec_mul_add(&carry, a[i], 1, b[i], carry);
+    return carry;
+}
+
+uint64_t bec_mw_sub(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t n) {
+    uint64_t carry = 1; /* a - b = a + ~b + 1 - B */
+    for (size_t i = 0; i < n; i++)
+        c[i] = bec_mul_add(&carry, a[i], 1, ~b[i], carry);
+    return carry ^ 1;
+}
+
+uint64_t bec_mw_addmul(uint64_t *c, const uint64_t *a, uint64_t k, size_t n) {
+    uint64_t carry = 0;
+    for (size_t i = 0; i < n; i++)
+        c[i] = bec_mul_add(&carry, a[i], k, c[i], carry);
+    return carry;
+}
+
+void bec_mw_shift_right(uint64_t *c, const uint64_t *a, unsigned shift, size_t n) {
+    for (size_t i = 0; i + 1 < n; i++)
+        c[i] = (a[i] >> shift) | (a[i + 1] << (64 - shift));
+    c[n - 1] = (uint64_t)((int64_t)a[n - 1] >> shift);
+}
+
+void bec_mw_select(uint64_t *c, uint64_t bit, const uint64_t *a, const uint64_t *b, size_t n) {
+    const uint64_t mask = bec_mask(bit);
+    for (size_t i = 0; i < n; i++)
+        c[i] = (a[i] & mask) | (b[i] & ~mask);
+}
+
+uint64_t bec_mw_is_zero(const uint64_t *a, size_t n) {
+    uint64_t any = 0;
+    for (size_t i = 0; i < n; i++)
+        any |= a[i];
+    return bec_is_zero(any);
+}
+
+void bec_mw_decode(uint64_t *c, size_t n, const uint8_t *bytes, size_t length) {
+    for (size_t i = 0; i < n; i++) {
+        const size_t count = length < 8 ? length : 8;
+        uint64_t word = 0;
+        length -= count;
+        for (size_t j = 0; j < count; j++)
+            word = (word << 8) | bytes[length + j];
+        c[i] = word;
+    }
+}
+
+void bec_mw_encode(uint8_t *bytes, size_t length, const uint64_t *a) {
+    for (size_t i = 0; i < length; i++)
+        bytes[length - 1 - i] = (uint8_t)(a[i / 8] >> (i % 8 * 8));
+}
+
+unsigned bec_mw_bit_length_vartime(const uint64_t *a, size_t n) {
+    while (n > 1 && a[n - 1] == 0)
+        n--;
+    unsigned length = 64 * (unsigned)(n - 1);
+    for (uint64_t top = a[n - 1]; top != 0; top >>= 1)
+        length++;
+    return length;
+}
+
+bool bec_mw_from_hex_vartime(uint64_t *c, size_t n, const char *digits, size_t length) {
+    memset(c, 0, n * sizeof *c);
+    for (size_t i = 0; i < length; i++) {
+        const unsigned character = (unsigned char)digits[length - 1 - i];
+        const unsigned decimal = character - '0', letter = (character | 0x20) - 'a';
+        if (decimal > 9 && letter > 5)
+            return false;
+        c[i / 16] |= (uint64_t)(decimal <= 9 ? decimal : letter + 10) << (i % 16 * 4);
+    }
+    return true;
+}

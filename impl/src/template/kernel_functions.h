@@ -1,0 +1,168 @@
+/* The functions of kernels.h. Each loads all its inputs before it stores, so outputs may alias them. */
+
+#define KERNEL_FUNCTION static BEC_NOINLINE
+
+BEC_INLINE fe loaded(const uint64_t *a) {
+    fe x;
+    fe_load(&x, a);
+    return x;
+}
+
+BEC_INLINE fe_wide loaded_wide(const uint64_t *a) {
+    fe_wide x;
+    fe_load_wide(&x, a);
+    return x;
+}
+
+BEC_INLINE fe2 loaded_pair(const uint64_t *first, const uint64_t *second) {
+    const fe x = loaded(first), y = loaded(second);
+    fe2 both;
+    fe2_join(&both, &x, &y);
+    return both;
+}
+
+BEC_INLINE void store_reduced(uint64_t *c, fe a) {
+    fe_normalize(&a);
+    fe_store(c, &a);
+}
+
+BEC_INLINE void store_reduced_pair(uint64_t *first, uint64_t *second, fe2 a) {
+    fe x, y;
+    fe2_normalize(&a);
+    fe2_split(&x, &y, &a);
+    fe_store(first, &x);
+    fe_store(second, &y);
+}
+
+KERNEL_FUNCTION void KERNEL(add)(uint64_t *c, const uint64_t *a, const uint64_t *b) {
+    fe x = loaded(a), y = loaded(b);
+    fe_add(&x, &x, &y);
+    fe_store(c, &x);
+}
+
+KERNEL_FUNCTION void KERNEL(mul)(uint64_t *c, const uint64_t *a, const uint64_t *b) {
+    fe x = loaded(a), y = loaded(b);
+    fe_mul(&x, &x, &y);
+    store_reduced(c, x);
+}
+
+KERNEL_FUNCTION void KERNEL(sqr)(uint64_t *c, const uint64_t *a) {
+    fe x = loaded(a);
+    fe_sqr(&x, &x);
+    store_reduced(c, x);
+}
+
+KERNEL_FUNCTION void KERNEL(sqr4)(uint64_t *c, const uint64_t *a) {
+    fe x = loaded(a);
+    for (int i = 0; i < 4; i++)
+        fe_sqr(&x, &x);
+    store_reduced(c, x);
+}
+
+/* Bit 2i of x goes to bit i. */
+BEC_INLINE uint64_t even_bits(uint64_t x) {
+    x &= UINT64_C(0x5555555555555555);
+    x = (x | (x >> 1)) & UINT64_C(0x3333333333333333);
+    x = (x | (x >> 2)) & UINT64_C(0x0f0f0f0f0f0f0f0f);
+    x = (x | (x >> 4)) & UINT64_C(0x00ff00ff00ff00ff);
+    x = (x | (x >> 8)) & UINT64_C(0x0000ffff0000ffff);
+    return (x | (x >> 16)) & UINT32_MAX;
+}
+
+/* a = even(z)^2 + z odd(z)^2, so its root is even + sqrt(z) odd. */
+KERNEL_FUNCTION void KERNEL(sqrt)(uint64_t *c, const uint64_t *a) {
+    static const uint64_t root_z[N] = {BEC_PASTE(BEC_ROOT_Z_, BEC_M)};
+    uint64_t even[N] = {0}, odd[N] = {0};
+    BEC_UNROLL for (int i = 0; i < N; i++) {
+        even[i / 2] |= even_bits(a[i]) << (i % 2 * 32);
+        odd[i / 2] |= even_bits(a[i] >> 1) << (i % 2 * 32);
+    }
+    KERNEL(mul)(odd, odd, root_z);
+    KERNEL(add)(c, even, odd);
+}
+
+KERNEL_FUNCTION uint64_t KERNEL(trace)(const uint64_t *a) {
+    static const uint64_t mask[N] = {BEC_PASTE(BEC_TRACE_, BEC_M)};
+    uint64_t sum = 0;
+    BEC_UNROLL for (int i = 0; i < N; i++) {
+        sum ^= a[i] & mask[i];
+    }
+    BEC_UNROLL for (int i = 0; i < 6; i++) {
+        sum ^= sum >> (32 >> i);
+    }
+    return sum & 1;
+}
+
+KERNEL_FUNCTION void KERNEL(linear)(uint64_t *c, const uint64_t *matrix, const uint64_t *a) {
+    apply_matrix(c, matrix, a);
+}
+
+KERNEL_FUNCTION void KERNEL(mul_ab_ac)(uint64_t *ab, uint64_t *ac, const uint64_t *a, const uint64_t *b,
+                                       const uint64_t *c) {
+    fe2 x = loaded_pair(a, a), y = loaded_pair(b, c);
+    fe2_mul(&x, &x, &y);
+    store_reduced_pair(ab, ac, x);
+}
+
+KERNEL_FUNCTION void KERNEL(mul_ab_cd)(uint64_t *r, const uint64_t *a, const uint64_t *b, const uint64_t *c,
+                                       const uint64_t *d) {
+    fe w = loaded(a), x = loaded(b), y = loaded(c), z = loaded(d);
+    fe_mul_ab_cd(&w, &w, &x, &y, &z);
+    store_reduced(r, w);
+}
+
+KERNEL_FUNCTION void KERNEL(mul_pair)(uint64_t *c, const uint64_t *a, const uint64_t *b) {
+    fe2 x = loaded_pair(a, a + N), y = loaded_pair(b, b + N);
+    fe2_mul(&x, &x, &y);
+    store_reduced_pair(c, c + N, x);
+}
+
+KERNEL_FUNCTION void KERNEL(sqr_pair)(uint64_t *c, const uint64_t *a) {
+    fe2 x = loaded_pair(a, a + N);
+    fe2_sqr(&x, &x);
+    store_reduced_pair(c, c + N, x);
+}
+
+KERNEL_FUNCTION void KERNEL(mul_ab_cd_pair)(uint64_t *r, const uint64_t *a, const uint64_t *b,
+                                            const uint64_t *c, const uint64_t *d) {
+    fe2 w = loaded_pair(a, a + N), x = loaded_pair(b, b + N), y = loaded_pair(c, c + N),
+        z = loaded_pair(d, d + N);
+    fe2_mul_ab_cd(&w, &w, &x, &y, &z);
+    store_reduced_pair(r, r + N, w);
+}
+
+KERNEL_FUNCTION void KERNEL(mul_wide)(uint64_t *c, const uint64_t *a, const uint64_t *b) {
+    const fe x = loaded(a), y = loaded(b);
+    fe_wide product;
+    fe_mul_wide(&product, &x, &y);
+    fe_store_wide(c, &product);
+}
+
+KERNEL_FUNCTION void KERNEL(sqr_wide)(uint64_t *c, const uint64_t *a) {
+    const fe x = loaded(a);
+    fe_wide square;
+    fe_sqr_wide(&square, &x);
+    fe_store_wide(c, &square);
+}
+
+KERNEL_FUNCTION void KERNEL(normalize)(uint64_t *c, const uint64_t *a) {
+    store_reduced(c, loaded(a));
+}
+
+#define REDUCTION(name, schedule, store)                                \
+    KERNEL_FUNCTION void KERNEL(name)(uint64_t *c, const uint64_t *a) { \
+        const fe_wide wide = loaded_wide(a);                            \
+        fe x;                                                           \
+        schedule(&x, &wide);                                            \
+        store;                                                          \
+    }
+
+REDUCTION(reduce_loose, fe_reduce, fe_store(c, &x))
+REDUCTION(reduce, fe_reduce, store_reduced(c, x))
+REDUCTION(reduce_shift, fe_reduce_shift, store_reduced(c, x))
+#ifdef HAVE_CLMUL
+REDUCTION(reduce_clmul, fe_reduce_clmul, store_reduced(c, x))
+#endif
+#if M == 283
+REDUCTION(reduce_factored, fe_reduce_factored, fe_store(c, &x))
+#endif

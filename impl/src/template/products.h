@@ -1,0 +1,21 @@
+/* Products of loose elements of the type FE(), with loose results. PRODUCT says whether they are inlined. */
+
+PRODUCT void FE(_mul)(FE() * c, const FE() * a, const FE() * b) {
+    FE(_wide) ab;
+    FE(_mul_wide)(&ab, a, b);
+    FE(_reduce)(c, &ab);
+}
+
+PRODUCT void FE(_sqr)(FE() * c, const FE() * a) {
+    FE(_wide) square;
+    FE(_sqr_wide)(&square, a);
+    FE(_reduce)(c, &square);
+}
+
+PRODUCT void FE(_mul_ab_cd)(FE() * r, const FE() * a, const FE() * b, const FE() * c, const FE() * d) {
+    FE(_wide) ab, cd;
+    FE(_mul_wide)(&ab, a, b);
+    FE(_mul_wide)(&cd, c, d);
+    FE(_add_wide)(&ab, &cd);
+    FE(_reduce)(r, &ab);
+}

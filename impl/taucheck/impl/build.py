@@ -1,0 +1,151 @@
+"""Builds libbec and its tools with CMake and Ninja, incrementally, in the user's cache."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cmake
+import ninja
+from filelock import FileLock
+
+from taucheck.impl import toolchain
+from taucheck.impl.source import source_directory
+from taucheck.spec.cache import cache_directory
+from taucheck.spec.errors import CouldNotCheck
+from taucheck.spec.parameters import Field
+
+CMAKE = Path(cmake.CMAKE_BIN_DIR) / "cmake"
+CTEST = CMAKE.with_name("ctest")
+NINJA = Path(ninja.BIN_DIR) / "ninja"
+QUIET_SECONDS = 2
+LOG_LINES = 25
+
+
+@dataclass(frozen=True)
+class Flavour:
+    """One way to compile the library. Each has a build folder of its own."""
+
+    name: str
+    clang: bool = False
+    """Use the clang that has the sanitizers, and not the machine's default compiler."""
+    flags: tuple[str, ...] = ()
+    build_type: str = "Release"
+    """With `None`, the flags alone say how to optimise."""
+    options: tuple[str, ...] = ()
+    """Further arguments for CMake."""
+    extra: tuple[Path, ...] = ()
+    """Folders whose CMakeLists.txt adds targets."""
+
+
+RELEASE = Flavour("release")
+RELEASE_CLANG = Flavour("release-clang", clang=True)
+NO_INT128 = Flavour("no-int128", flags=("-DBEC_NO_INT128",), options=("-DBEC_SIMD=OFF",))
+
+
+@dataclass(frozen=True)
+class Build:
+    directory: Path
+    source: Path
+
+    def program(self, name: str) -> Path:
+        return self.directory / name
+
+    @property
+    def eval(self) -> Path:
+        return self.program("bec-eval")
+
+    @property
+    def library(self) -> Path:
+        """The shared library (the target `bec_shared`). The static one has the same objects."""
+        return self.directory / "libbec.so"
+
+    def describe(self, *arguments: str) -> list[str]:
+        """The lines that `bec-eval` prints for `--list`, `--constants`, `--tables` or `--backends`."""
+        done = subprocess.run([self.eval, *arguments], capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise CouldNotCheck(
+                f"bec-eval {' '.join(arguments)} failed ({done.returncode}): {done.stderr.strip()}"
+            )
+        return done.stdout.splitlines()
+
+    @cached_property
+    def backends(self) -> tuple[str, ...]:
+        """Those that are compiled in and that this processor runs."""
+        return tuple(self.describe("--backends"))
+
+
+def _run(command: list[str | Path], what: str) -> None:
+    """Run a build tool. It stays silent unless it takes a while, and then shows how far it is."""
+    log: list[str] = []
+    start, announced = time.monotonic(), False
+    environment = os.environ | {"NINJA_STATUS": "[%f/%t] "}
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        env=environment,
+    ) as process:
+        for line in process.stdout or ():
+            if not line.startswith("["):
+                log.append(line.rstrip()[:300])
+            elif sys.stderr.isatty() and time.monotonic() - start > QUIET_SECONDS:
+                print(f"\rtaucheck: {what} {line.split()[0]}", end="", file=sys.stderr, flush=True)
+                announced = True
+            elif not announced and time.monotonic() - start > QUIET_SECONDS:
+                print(f"taucheck: {what}", file=sys.stderr, flush=True)
+                announced = True
+    if announced and sys.stderr.isatty():
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+    if process.returncode:
+        raise CouldNotCheck("\n".join([f"{what} failed:", *log[:LOG_LINES]]))
+
+
+def build(
+    fields: Iterable[Field],
+    targets: Iterable[str] = ("bec-eval",),
+    *,
+    flavour: Flavour = RELEASE,
+    impl: Path | None = None,
+) -> Build:
+    """Bring CMake `targets` up to date with at least these fields in them.
+
+    A folder keeps every field that it was ever asked for, so that narrowing a command rebuilds nothing.
+    Toy fields get a folder of their own.
+    """
+    wanted = list(fields)
+    source = source_directory(impl)
+    compiler = toolchain.clang() if flavour.clang else toolchain.default_compiler()
+    identity = (source, compiler, flavour, CMAKE, any(field.toy for field in wanted))
+    directory = cache_directory(
+        "build", f"{flavour.name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
+    )
+    what = f"building libbec ({flavour.name})"
+    with FileLock(directory / "lock"):
+        record = directory / "fields"  # written once CMake has finished, so an interrupted run starts again
+        present = set(map(int, record.read_text().split())) if record.exists() else set()
+        degrees = [str(m) for m in sorted(present | {field.m for field in wanted})]
+        if len(degrees) > len(present):
+            settings = {
+                "CMAKE_MAKE_PROGRAM": NINJA,
+                "CMAKE_C_COMPILER": compiler,
+                "CMAKE_C_FLAGS": " ".join(flavour.flags),
+                "CMAKE_BUILD_TYPE": flavour.build_type,
+                "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
+                "BEC_TOOLS": "ON",
+                "BEC_FIELDS": ";".join(degrees),
+                "BEC_EXTRA_DIRS": ";".join(map(str, flavour.extra)),
+            }
+            definitions = [f"-D{name}={value}" for name, value in settings.items()]
+            _run([CMAKE, "-G", "Ninja", "-S", source, "-B", directory, *definitions, *flavour.options], what)
+            record.write_text(" ".join(degrees))
+        _run([NINJA, "-C", directory, "-j", str(len(os.sched_getaffinity(0))), *targets], what)
+    return Build(directory, source)

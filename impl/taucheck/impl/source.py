@@ -1,0 +1,42 @@
+"""Where the C is, and where in it a function is defined."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from taucheck.spec.errors import BadInput
+
+_DEFINITION = re.compile(
+    r"^(?:FORMULA\((\w+),|\w[^;=(\n]*?\b(?:KERNEL\((\w+)\)|(\w+))\([^;{}]*\) \{)", re.MULTILINE
+)
+
+
+def _is_library(directory: Path) -> bool:
+    return (directory / "CMakeLists.txt").is_file() and (directory / "include" / "bec.h").is_file()
+
+
+def source_directory(impl: Path | None = None) -> Path:
+    """The folder with libbec's CMakeLists.txt: the user's copy (or the checkout that holds it), else ours."""
+    if impl is None:
+        return Path(__file__).resolve().parents[2]
+    for candidate in (impl, impl / "impl"):
+        if _is_library(candidate):
+            return candidate.resolve()
+    problem = "has no CMakeLists.txt and include/bec.h" if impl.is_dir() else "is not a folder"
+    raise BadInput(f"{impl} {problem}; --impl takes a copy of the folder impl")
+
+
+@cache
+def _definitions(source: Path) -> dict[str, str]:
+    places: dict[str, str] = {}
+    for path in sorted(source.glob("*/**/*.[ch]")):
+        text = path.read_text(encoding="utf-8", errors="replace")
+        for match in _DEFINITION.finditer(text):
+            line = text.count("\n", 0, match.start()) + 1
+            places.setdefault(match[match.lastindex or 0], f"impl/{path.relative_to(source)}:{line}")
+    return places
+
+
+def locate(function: str, impl: Path | None = None) -> str:
+    """`impl/FILE:LINE` of a C function's definition, or the empty string if there is none."""
+    return _definitions(source_directory(impl)).get(function, "")
