@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+MAX_SECONDS = 2_000_000
 
 Curves = Annotated[
     list[str] | None,
@@ -21,3 +23,18 @@ Impl = Annotated[
 Directory = Annotated[Path, typer.Option("--dir", metavar="DIR", help="Where findings and corpora are kept.")]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Also write the result as JSON.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Prove again what was proved before.")]
+
+
+def _seconds(value: float | None) -> float | None:
+    if value is not None and not 0 < value <= MAX_SECONDS:
+        raise typer.BadParameter(f"must be more than 0 and at most {MAX_SECONDS}")
+    return value
+
+
+def seconds(name: str, purpose: str) -> Any:
+    return typer.Option(name, metavar="SECONDS", callback=_seconds, help=purpose)
+
+
+Timeout = Annotated[
+    float | None, seconds("--timeout", "How long a target may take over one reply; 10 if unset.")
+]

@@ -81,7 +81,7 @@ def load(path: Path) -> Finding:
     for name, value in values.items():
         if not isinstance(value, str):
             raise BadInput(f"{path}: `{name}` is missing or is not text")
-    return Finding(**values)  # type: ignore[arg-type]
+    return Finding(**values)
 
 
 def replay_command(path: Path) -> str:

@@ -17,6 +17,8 @@ TIMEOUT = 10.0
 """Seconds allowed for one reply."""
 START_UP = 3
 """A process's first reply may take this many times as long."""
+MAX_HANGS = 3
+"""After this many hangs a target is asked nothing more, since each costs the whole timeout."""
 KEPT_STDERR = 6000
 _CHUNK = 1 << 16
 _EXIT_WAIT = 1.0
@@ -161,7 +163,7 @@ def _descriptors(child: subprocess.Popen[bytes]) -> list[int]:
 
 
 def _write(descriptor: int, data: memoryview) -> memoryview:
-    """What is left to write. A reader that has gone shows as the end of its output, so that is not an error."""
+    """What is left to write. If the reader has gone, the end of its output will say so."""
     try:
         return data[os.write(descriptor, data[:_CHUNK]) :]
     except BlockingIOError:

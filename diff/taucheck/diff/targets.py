@@ -3,7 +3,7 @@
 import signal
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from types import FrameType
 from typing import Self, TypeAlias
 
@@ -32,11 +32,12 @@ class Target(ABC):
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
         """The answers in order, at least one. They stop after the first `Failure`."""
 
-    def ask_all(self, requests: Sequence[Request]) -> list[Answer]:
-        answers: list[Answer] = []
-        while len(answers) < len(requests):
-            answers += self.ask(requests[len(answers) :])
-        return answers
+    def stream(self, requests: Sequence[Request]) -> Iterator[Answer]:
+        """An answer to every request. A failure costs only its own."""
+        while requests:
+            answers = self.ask(requests)
+            yield from answers
+            requests = requests[len(answers) :]
 
     def close(self) -> None:  # noqa: B027 (not every target holds something)
         pass

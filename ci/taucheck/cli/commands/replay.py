@@ -1,0 +1,57 @@
+"""`taucheck replay`: reproduce a finding."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from taucheck.cli import options
+from taucheck.spec.errors import BadInput, Exit, printable, quoted
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(replay)
+
+
+def replay(
+    path: Annotated[
+        Path, typer.Argument(metavar="FINDING", help="A file that diff, fuzz or the gate saved.")
+    ],
+    target: Annotated[
+        str | None, typer.Option("--target", metavar="T", help="Ask this target instead.")
+    ] = None,
+    impl: options.Impl = None,
+    timeout: options.Timeout = None,
+) -> None:
+    """Reproduce a finding and show where it diverges. Exits with 0 if the fault is gone."""
+    from taucheck.diff import findings, launch
+    from taucheck.spec.parameters import BACKENDS
+    from taucheck.spec.protocol import Request
+    from taucheck.spec.stage import Selection
+
+    finding = findings.load(path)
+    try:
+        request = Request.parse(finding.request)
+        if not request.applies():
+            raise BadInput(f"{request.name} does not apply to {request.domain.name}")
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    name = launch.target_name(target or finding.target)
+    if not findings.made_here(finding):
+        if not target and name.startswith(launch.COMMAND):
+            raise BadInput(
+                f"{path} comes from elsewhere and names {quoted(name)}; to run that, give --target"
+            )
+        if not impl and finding.impl and name in BACKENDS:
+            raise BadInput(f"{path} comes from elsewhere and names {quoted(finding.impl)}; give --impl")
+    impl = impl or (Path(finding.impl) if finding.impl else None)
+
+    from taucheck.diff.replay import reproduce
+
+    with launch.prepare(name, Selection.named([request.domain.name]), impl, timeout).open() as opened:
+        account = reproduce(opened, request, impl)
+    if account is None:
+        print(printable(f"{name} now answers correctly: {request}"))
+        return
+    print(printable(f"{request.name} on {request.domain.name}, {name}: " + "\n".join(account)))
+    raise typer.Exit(Exit.FINDING)

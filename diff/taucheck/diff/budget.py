@@ -1,0 +1,70 @@
+"""How many inputs each implementation of an operation gets. These are counts, so a run is repeatable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from taucheck.diff.generators.boundary import Input, Rank, multiplies
+from taucheck.diff.generators.families import Source
+from taucheck.spec.catalogue import Operation
+
+
+@dataclass(frozen=True)
+class Portion:
+    """How inputs are shared among the forms of one variant: its parameter choices, on each backend."""
+
+    each: Rank | None
+    """Every form gets the typical input, and all inputs up to this rank."""
+    between: Rank
+    """The others up to this rank are dealt out, so that the variant as a whole meets them."""
+    extra: int
+    """Every form also gets this many of the rest, at random."""
+    rare: int | None = None
+    """The most that a form gets of its own rare cases."""
+
+    def deal(self, inputs: Sequence[Input], hands: int, source: Source) -> list[set[int]]:
+        """The positions in `inputs` for each hand."""
+        common = {0} | {
+            i for i, case in enumerate(inputs) if self.each is not None and case.rank <= self.each
+        }
+        others = [i for i in range(len(inputs)) if i not in common]
+        shared = [i for i in others if inputs[i].rank <= self.between]
+        rest = [i for i in others if inputs[i].rank > self.between and not inputs[i].malformed]
+        shift = source.below(hands)  # so that another curve or seed pairs them differently
+        return [
+            common
+            | set(shared[(hand + shift) % hands :: hands])
+            | {source.pick(rest) for _ in range(self.extra if rest else 0)}
+            for hand in range(hands)
+        ]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The default implementation of an operation gets every input; its variants get portions."""
+
+    further: int | None
+    """Boundary cases beyond those that reach every class."""
+    search: int
+    """Inputs from one run of Hypothesis."""
+    shrink: int
+    """Attempts to simplify a failing input."""
+    code: Portion
+    model: Portion
+
+    def select(self, boundary: list[Input]) -> list[Input]:
+        """A malformed input costs nothing to refuse, so all of those are kept."""
+        further = [case for case in boundary if case.rank > Rank.CLASS and not case.malformed]
+        dropped = set() if self.further is None else {case.args for case in further[self.further :]}
+        return [case for case in boundary if case.args not in dropped]
+
+
+_ALL = Portion(Rank.SEARCH, Rank.SEARCH, 0)
+_CHEAP = Budget(300, 24, 600, Portion(Rank.CLASS, Rank.SEARCH, 0), Portion(Rank.ESSENTIAL, Rank.CLASS, 4))
+_JUDGED = Budget(100, 12, 200, Portion(Rank.ESSENTIAL, Rank.CLASS, 2), Portion(None, Rank.CLASS, 1))
+_DEAR = Budget(16, 4, 60, Portion(Rank.ESSENTIAL, Rank.CLASS, 1), Portion(None, Rank.ESSENTIAL, 0, rare=2))
+
+
+def budget(op: Operation, *, thorough: bool) -> Budget:
+    """A `thorough` run gives every boundary case to every form of every variant."""
+    counted = _DEAR if multiplies(op) else _JUDGED if op.judge else _CHEAP
+    return Budget(None, 4 * counted.search, 2 * counted.shrink, _ALL, _ALL) if thorough else counted

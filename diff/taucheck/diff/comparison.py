@@ -1,0 +1,273 @@
+"""Compares targets with the specification on one operation and one curve."""
+
+import itertools
+import time
+import traceback
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from taucheck.diff import findings
+from taucheck.diff.budget import budget
+from taucheck.diff.findings import Finding
+from taucheck.diff.generators import boundary
+from taucheck.diff.generators.boundary import Input
+from taucheck.diff.generators.search import Search
+from taucheck.diff.generators.space import space
+from taucheck.diff.known import Difference
+from taucheck.diff.process import MAX_HANGS, Breakdown, Failure
+from taucheck.diff.shrink import shrink
+from taucheck.diff.targets import Answer, Model, Target, guarded, show
+from taucheck.model.oracle import Case
+from taucheck.spec.catalogue import Choice, Operation
+from taucheck.spec.errors import TaucheckError
+from taucheck.spec.kinds import Value
+from taucheck.spec.parameters import Domain
+from taucheck.spec.protocol import Reply, Request, Status
+from taucheck.spec.stage import Settings
+
+TURN = 8
+"""Inputs that one operation takes before the next has its turn."""
+FULL_SHRINKS = 6
+BRIEF_SHRINK = 10
+"""Attempts for the findings after the first `FULL_SHRINKS`. One fault in a kernel can cause hundreds."""
+
+
+@dataclass(frozen=True)
+class Options:
+    settings: Settings
+    known: Mapping[str, tuple[Difference, ...]] = field(default_factory=dict)
+    """By target."""
+    seconds: float | None = None
+    """Search until then, with every form of every variant. Without it, the budgets are counts."""
+    announce: Callable[[Finding, Path], None] | None = None
+    """Called as soon as a finding is saved."""
+
+
+class Run:
+    """What the comparisons of one job share."""
+
+    def __init__(self, options: Options) -> None:
+        self.options, self.settings = options, options.settings
+        self.thorough = options.seconds is not None
+        self.hangs: Counter[str] = Counter()
+        self.shrunk = 0
+        self.reached: set[tuple[str, str]] = set()
+        """The classes of the inputs whose answers were compared."""
+        self._start = time.monotonic()
+
+    @property
+    def expired(self) -> bool:
+        return self.options.seconds is not None and time.monotonic() - self._start > self.options.seconds
+
+
+@dataclass(eq=False)
+class Lane:
+    """One implementation of the operation: a target's default, or one choice of one of its variants."""
+
+    target: Target
+    choice: Choice | None
+    compared: int = 0
+    unsupported: int = 0
+    pending: int = 0
+    """Boundary cases that it has yet to be asked."""
+    excused: Counter[Difference] = field(default_factory=Counter)
+    found: dict[str, tuple[Finding, Path]] = field(default_factory=dict)
+    """By signature."""
+    closed: bool = False
+
+
+def fault(case: Case, answer: Answer, choice: Choice | None) -> str | None:
+    """What is wrong with the answer, if anything."""
+    if isinstance(answer, Failure):
+        return f"the target {answer.kind}"
+    if answer.status is Status.UNSUPPORTED:
+        return "unsupported, though the catalogue says that it applies"
+    if answer.status is Status.ERROR:
+        return "the target reported an error"
+    return case.judge(answer, choice)
+
+
+def finding(
+    target: Target, request: Request, case: Case, answer: Answer, impl: Path | None
+) -> Finding | None:
+    """The record of a wrong answer, or None if the contract allows the answer."""
+    if target.outside and isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED:
+        return None
+    if not (what := fault(case, answer, request.choice)):
+        return None
+    exact = request.choice and request.choice.variant.canonical and not isinstance(target, Model)
+    expected = guarded(partial(case.answer, request.choice if exact else None))
+    return Finding(
+        target.name,
+        str(request),
+        what,
+        show(expected, request),
+        show(answer, request),
+        answer.log if isinstance(answer, Failure) else "",
+        impl=str(impl.absolute()) if impl and not (target.outside or isinstance(target, Model)) else "",
+    )
+
+
+class Comparison:
+    """`boundary` and `search` do their work a turn at a time, so that many comparisons can alternate."""
+
+    def __init__(self, run: Run, op: Operation, domain: Domain, lanes: list[Lane]) -> None:
+        self.run, self.op, self.domain, self.lanes = run, op, domain, lanes
+        self.error = ""
+        """Why no verdict was reached, if the model itself failed."""
+        self._space = space(domain, run.settings.seed)
+        self._budget = budget(op, thorough=run.thorough)
+        self._cases: dict[tuple[Value, ...], Case] = {}
+        self._allowed: set[tuple[Case, Answer, Choice | None]] = set()
+
+    @property
+    def active(self) -> bool:
+        return not self.error and any(map(self._open, self.lanes))
+
+    def boundary(self) -> Iterator[None]:
+        yield from self._contained(self._boundary())
+
+    def search(self, round: int) -> Iterator[None]:
+        yield from self._contained(self._search(round))
+
+    def _contained(self, turns: Iterator[None]) -> Iterator[None]:
+        try:
+            while self.active and not self.run.expired:
+                yield next(turns)
+        except StopIteration:
+            pass
+        except (TaucheckError, OSError):
+            raise
+        except Exception:
+            self.error = traceback.format_exc(-3).strip()
+
+    def _open(self, lane: Lane) -> bool:
+        return not lane.closed and self.run.hangs[lane.target.name] < MAX_HANGS
+
+    def _boundary(self) -> Iterator[None]:
+        inputs = self._budget.select(boundary.boundary(self.op, self._space))
+        work = self._shared_out(inputs, "boundary")
+        rare = {c: boundary.rare(self.op, self._space, c) for c in {lane.choice for lane in self.lanes} if c}
+        for lane in self.lanes:
+            portion = self._budget.model if isinstance(lane.target, Model) else self._budget.code
+            if lane.choice:
+                work += [[(lane, case)] for case in rare[lane.choice][: portion.rare]]
+        for lane, _ in itertools.chain.from_iterable(work):
+            lane.pending += 1
+        for start in range(0, len(work), TURN):
+            self._turn(work[start : start + TURN], None)
+            yield
+        for lane in self.lanes:
+            lane.closed |= not lane.compared and not lane.excused
+
+    def _search(self, round: int) -> Iterator[None]:
+        search = Search(self.op, self._space, self._budget.search, round)
+        work = self._shared_out(search.inputs()[::-1], round)  # the first drawn are the simplest
+        for start in range(0, len(work), TURN):
+            self._turn(work[start : start + TURN], search)
+            yield
+
+    def _shared_out(self, inputs: list[Input], label: object) -> list[list[tuple[Lane, Input]]]:
+        """For each input, the lanes that get it."""
+        variants = defaultdict(list)
+        for lane in self.lanes:
+            variants[lane.choice and lane.choice.variant.name, isinstance(lane.target, Model)].append(lane)
+        work: list[list[tuple[Lane, Input]]] = [[] for _ in inputs]
+        for (name, in_model), lanes in variants.items():
+            portion = self._budget.model if in_model else self._budget.code
+            source = self._space.source(self.op.name, name, label)
+            everything = [set(range(len(inputs)))] * len(lanes)
+            hands = portion.deal(inputs, len(lanes), source) if name else everything
+            for lane, hand in zip(lanes, hands, strict=True):
+                for i in hand:
+                    # The protocol asks outsiders to read `-` as a digest only, not as a point.
+                    if not (lane.target.outside and ("point", "no bytes") in inputs[i].classes):
+                        work[i].append((lane, inputs[i]))
+        return work
+
+    def _case(self, args: tuple[Value, ...]) -> Case:
+        if args not in self._cases:
+            self._cases[args] = Case(self.op, self.domain, args)
+        return self._cases[args]
+
+    def _ask(self, target: Target, requests: Sequence[Request]) -> list[Answer]:
+        if isinstance(target, Model):  # through the `Case`, which a canonical C variant is compared with too
+            return [guarded(partial(self._case(requests[0].args).answer, requests[0].choice))]
+        answers = target.ask(requests)
+        if isinstance(answers[-1], Failure) and answers[-1].kind is Breakdown.HANG:
+            self.run.hangs[target.name] += 1
+        return answers
+
+    def _turn(self, work: list[list[tuple[Lane, Input]]], search: Search | None) -> None:
+        queues = defaultdict(list)
+        for lane, case in itertools.chain.from_iterable(work):
+            queues[lane.target].append((lane, case))
+        for target, queue in queues.items():
+            while (queue := [item for item in queue if self._open(item[0])]) and not self.run.expired:
+                batch = queue[:1] if target.outside or isinstance(target, Model) else queue
+                requests = [Request(self.op, self.domain, case.args, lane.choice) for lane, case in batch]
+                answers = self._ask(target, requests)
+                for (lane, case), request, answer in zip(batch, requests, answers, strict=False):
+                    lane.pending -= search is None
+                    if not lane.closed:
+                        self._weigh(lane, case, request, answer, search)
+                queue = queue[len(answers) :]
+        self._cases.clear()
+        self._allowed.clear()
+
+    def _finding(self, lane: Lane, request: Request, answer: Answer) -> Finding | None:
+        case = self._case(request.args)
+        if (key := (case, answer, lane.choice)) in self._allowed:  # another backend said the same
+            return None
+        found = finding(lane.target, request, case, answer, self.run.settings.impl)
+        if not found and not lane.target.outside:
+            self._allowed.add(key)
+        return found
+
+    def _excuse(self, lane: Lane, found: Finding) -> Difference | None:
+        known = self.run.options.known.get(lane.target.name, ())
+        return next((difference for difference in known if difference.covers(found)), None)
+
+    def _weigh(
+        self, lane: Lane, case: Input, request: Request, answer: Answer, search: Search | None
+    ) -> None:
+        if lane.target.outside and isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED:
+            lane.unsupported += 1
+            return
+        found = self._finding(lane, request, answer)
+        self.run.reached.update(case.classes)
+        if found and (difference := self._excuse(lane, found)):
+            lane.excused[difference] += 1
+            return
+        lane.compared += 1
+        if not found or found.signature in lane.found:
+            return
+        findings.save(found, self.run.settings.directory)  # now, in case the run is interrupted
+        hung = isinstance(answer, Failure) and answer.kind is Breakdown.HANG
+        found = found if hung else self._shrunk(lane, case, found, search)
+        lane.found[found.signature] = found, findings.save(found, self.run.settings.directory)
+        if announce := self.run.options.announce:
+            announce(*lane.found[found.signature])
+        # Someone else's library may well have several faults in one operation. Ours is mended at the first.
+        lane.closed = isinstance(answer, Failure) or not lane.target.outside
+
+    def _shrunk(self, lane: Lane, case: Input, original: Finding, search: Search | None) -> Finding:
+        failures = {case.args: original}
+
+        def fails(args: tuple[Value, ...]) -> bool:
+            if self.run.expired or not self._open(lane):
+                return False
+            request = Request(self.op, self.domain, args, lane.choice)
+            found = self._finding(lane, request, self._ask(lane.target, [request])[0])
+            if found and found.signature == original.signature and not self._excuse(lane, found):
+                failures[args] = found
+            return args in failures
+
+        self.run.shrunk += 1
+        attempts = self._budget.shrink if self.run.shrunk <= FULL_SHRINKS else BRIEF_SHRINK
+        if search:
+            case = search.shrink(case, lambda other: fails(other.args), attempts)
+        return failures[shrink(self.op, self._space, case.args, fails, attempts)]

@@ -1,0 +1,1 @@
+"""Inputs for every operation, derived from the kinds of its arguments."""

@@ -1,0 +1,132 @@
+"""The families of points: as Sage points, in every encoding, in raw coordinates, and malformed."""
+
+import contextlib
+import itertools
+from collections.abc import Iterable, Iterator
+
+from taucheck.diff.generators.families import Family, Source, drawn, listed
+from taucheck.diff.generators.numbers import WORD, ones
+from taucheck.model import encoding
+from taucheck.model.encoding import COMPRESSED, HYBRID, UNCOMPRESSED
+from taucheck.model.runtime import Point
+from taucheck.model.structures import Curve, Refused
+
+
+def _lifts(C: Curve, abscissas: Iterable[int], bit: int = 0) -> Iterator[Point]:
+    for x in abscissas:
+        with contextlib.suppress(Refused):
+            yield C.lift(C.field.element(x), bit)
+
+
+def _near(C: Curve, x: int, bit: int = 0) -> Point:
+    """A point whose abscissa differs from x in its lowest bits at most."""
+    return next(_lifts(C, (x ^ i for i in itertools.count() if x != i), bit))
+
+
+def random_point(C: Curve, source: Source) -> Point:
+    """A point of order n. Clearing the cofactor costs far less than multiplying G."""
+    P = _near(C, source.bits(C.m), source.below(2))
+    Q = sum([P] * C.h, C.O)
+    return C.G if Q == C.O else Q
+
+
+def fourth(C: Curve) -> list[Point]:
+    """The points of order 4, if there are any: x(2P) = x² + b/x² vanishes at x = b^(1/4)."""
+    return [Q for P in _lifts(C, [C.field.integer(C.b.sqrt().sqrt())]) for Q in (P, -P)]
+
+
+def group(C: Curve) -> list[Family]:
+    """Points of the curve, as Sage points."""
+    G, T, m = C.G, C.T, C.m
+    families = [
+        drawn("random", lambda s: random_point(C, s)),
+        listed("infinity", [C.O], essential=True),
+        listed("G", [G]),
+        listed("order 2", [T], essential=True),
+        listed("order 2n", [G + T, T - G], essential=True),
+        listed("small multiple of G", [-G, G + G, G + G + G]),
+        drawn("random of order 2n", lambda s: random_point(C, s) + T),
+        listed("small x", itertools.islice(_lifts(C, itertools.count(1)), 3)),
+        listed("x with the top bit", [_near(C, 1 << m - 1), _near(C, ones(m), 1)]),
+        listed("x with empty words", [_near(C, 1 << i) for i in (min(WORD, m - 2), m // 2)]),
+    ]
+    if quarters := fourth(C):
+        families += [
+            listed("order 4", quarters, essential=True),
+            listed("order 4n", [G + Q for Q in quarters], essential=True),
+            drawn("random of order 4n", lambda s: random_point(C, s) + s.pick(quarters)),
+        ]
+    return families
+
+
+def encoded(C: Curve, typical: Point, source: Source) -> list[Family]:
+    """Points as octets. Other encodings of `typical` cost the oracle no further multiplication."""
+    plain = [family.map(lambda P, _: encoding.encode(C, P), source) for family in group(C)]
+    samples = [typical, -typical, C.G, C.G + C.T, *fourth(C)]
+    forms = {"compressed": COMPRESSED, "hybrid": HYBRID}
+    return [
+        *plain,
+        *(_in_form(C, name, form, samples) for name, form in forms.items()),
+        listed("x = 0 compressed or hybrid", _order_two(C)),
+        *_malformed(C, typical),
+    ]
+
+
+def _in_form(C: Curve, name: str, form: int, samples: list[Point]) -> Family:
+    values = tuple(encoding.encode(C, P, form) for P in samples)
+    return Family(name, values, lambda s: encoding.encode(C, random_point(C, s), form))
+
+
+def _order_two(C: Curve) -> list[bytes]:
+    compressed = encoding.encode(C, C.T, COMPRESSED)
+    return [compressed, encoding.encode(C, C.T, HYBRID), b"\x03" + compressed[1:]]
+
+
+def _malformed(C: Curve, P: Point) -> list[Family]:
+    F, size, f = C.field, C.params.field.bytes, C.params.field.modulus
+    x, y = F.integer(P[0]), F.integer(P[1])
+    gx, gy = C.params.gx, C.params.gy
+    top = 1 << 8 * size - 1
+
+    def pack(prefix: int, *coordinates: int) -> bytes:
+        return bytes([prefix]) + b"".join(c.to_bytes(size) for c in coordinates)
+
+    def twist(source: Source) -> tuple[int, int]:
+        """Where the curve has no point, y² + xy = x³ + (a + 1)x² + b has two."""
+        start = source.bits(C.m)
+        for u in (F.element(start ^ i) for i in itertools.count() if start != i):
+            if F.trace(c := u + C.a + C.b / (u * u)):
+                return F.integer(u), F.integer(u * F.halftrace(c + 1))
+        raise AssertionError
+
+    def flipped(octets: bytes) -> bytes:
+        return bytes([octets[0] ^ 1]) + octets[1:]
+
+    def off(candidates: Iterable[tuple[int, int]]) -> Iterator[bytes]:
+        for u, v in candidates:
+            if not C.E.is_on_curve(F.element(u), F.element(v)):
+                yield pack(UNCOMPRESSED, u, v)
+
+    whole, short = pack(UNCOMPRESSED, x, y), encoding.encode(C, P, COMPRESSED)
+    lists: dict[str, Iterable[bytes]] = {
+        "one bit flipped": off([(gx, gy ^ 1), (x, y ^ 1 << C.m - 1), (x ^ 1, y), (x, y ^ 1 << C.m // 2)]),
+        "small order on another curve": off([(0, 0), (0, 1), (1, 0), (1, 1), (0, y)]),
+        "x valid once reduced": [pack(UNCOMPRESSED, x ^ f, y), pack(short[0], x ^ f), pack(COMPRESSED, f)],
+        "y valid once reduced": [pack(UNCOMPRESSED, x, y ^ f)],
+        "valid once masked": [
+            *(pack(UNCOMPRESSED, *xy) for b in (1 << C.m, top) for xy in ((x | b, y), (x, y | b))),
+            pack(short[0], x | top),
+        ],
+        "hybrid with the wrong bit": [flipped(encoding.encode(C, Q, HYBRID)) for Q in (P, -P, C.T)],
+        "bad prefix": [pack(prefix, x, y) for prefix in (5, 0, 1, 8, 0x84, 0xFF)] + [pack(1, x), b"\x01"],
+        "prefix of another length": [pack(COMPRESSED, x, y), pack(UNCOMPRESSED, x), pack(HYBRID, x)],
+        "truncated": [whole[:-1], short[:-1], whole[:1], short[:1], whole[1:]],
+        "trailing bytes": [whole + b"\x00", short + b"\x00", whole * 4],
+        "padded infinity": [bytes(2), pack(0, 0), pack(0, 0, 0)],
+        "no bytes": [b""],
+    }
+    return [
+        *(listed(name, values, malformed=True) for name, values in lists.items()),
+        drawn("on the twist", lambda s: pack(UNCOMPRESSED, *twist(s)), malformed=True),
+        drawn("x of the twist", lambda s: pack(COMPRESSED + s.below(2), twist(s)[0]), malformed=True),
+    ]

@@ -1,0 +1,101 @@
+"""From a target's name to something that can be asked."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from taucheck.diff.process import TIMEOUT, Breakdown, Failure, LineProcess
+from taucheck.diff.scope import MODEL, is_outside
+from taucheck.diff.targets import Model, Outside, Program, Target
+from taucheck.impl.build import Build, build
+from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
+from taucheck.spec.parameters import BACKENDS
+from taucheck.spec.protocol import Request
+from taucheck.spec.stage import Selection
+
+COMMAND = "cmd:"
+OPENSSL = "openssl"
+BUILT_IN = (MODEL, *BACKENDS, OPENSSL)
+_GREETINGS = ("field.add sect163k1 2 3", "point.mulgen sect283k1 5")
+
+
+class Unavailable(CouldNotCheck):
+    """The target does not exist on this machine."""
+
+
+def target_name(text: str) -> str:
+    """The canonical form of a name as a person may type it."""
+    name = text.strip()
+    if name.lower().startswith(COMMAND):
+        if not (command := name[len(COMMAND) :].strip()) or "\0" in command:
+            raise BadInput("the target cmd: needs a command after the colon")
+        return COMMAND + command
+    if name.lower() not in BUILT_IN:
+        raise BadInput(
+            f"unknown target {quoted(name)}; the targets are {', '.join(BUILT_IN)} and cmd:COMMAND"
+        )
+    return name.lower()
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """A target that is built and ready to start. It pickles, so a worker process can start it."""
+
+    name: str
+    argv: tuple[str, ...] = ()
+    timeout: float = TIMEOUT
+    library: Build | None = None
+
+    def open(self) -> Target:
+        if self.name == MODEL:
+            return Model()
+        process = LineProcess(self.argv, self.timeout)
+        if not is_outside(self.name):
+            return Program(self.name, process)
+        target = Outside(self.name, process)
+        _greet(target)
+        return target
+
+
+def _greet(target: Target) -> None:
+    """A program that can answer nothing at all is badly set up, which says nothing about its arithmetic."""
+    for line in _GREETINGS:
+        if not isinstance(reply := target.ask([Request.parse(line)])[0], Failure):
+            return
+        answer = reply
+        if answer.kind is Breakdown.HANG:
+            break
+    hint = "; does it flush each reply?" if answer.kind is Breakdown.HANG else ""
+    said = f"; it said {answer.log.splitlines()[-1][:200]!r}" if answer.log else ""
+    raise CouldNotCheck(f"{quoted(target.name)} does not answer; at `{line}` it {answer}{said}{hint}")
+
+
+def available(name: str) -> bool:
+    try:
+        prepare(name, Selection.named(["gf163"]))
+    except Unavailable:
+        return False
+    return True
+
+
+def prepare(
+    text: str, selection: Selection, impl: Path | None = None, timeout: float | None = None
+) -> Launcher:
+    """Build what the target needs for these curves. Raises `Unavailable` if this machine cannot run it."""
+    name, timeout = target_name(text), timeout or TIMEOUT
+    if name == MODEL:
+        return Launcher(name)
+    if name in BACKENDS:
+        library = build(selection.fields, impl=impl)
+        if name not in library.backends:
+            raise Unavailable(f"this CPU cannot run the backend {name}")
+        return Launcher(name, (str(library.eval), "--backend", name), timeout, library)
+    if name == OPENSSL:
+        from taucheck.diff.adapters import libcrypto
+
+        try:
+            libcrypto.load()
+        except CouldNotCheck as error:
+            raise Unavailable(str(error)) from None
+        return Launcher(name, (sys.executable, "-P", "-m", "taucheck.diff.adapters.openssl"), timeout)
+    return Launcher(name, ("/bin/sh", "-c", name.removeprefix(COMMAND)), timeout)

@@ -1,0 +1,90 @@
+"""The gate's stage `diff`: every operation and variant, on every target, against the Sage definitions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from taucheck.diff import known
+from taucheck.diff.campaign import STAGE, Plan, compare
+from taucheck.diff.comparison import Options
+from taucheck.diff.dispatcher import compare_rows
+from taucheck.diff.generators.boundary import multiplies
+from taucheck.diff.known import Difference
+from taucheck.diff.launch import OPENSSL, Launcher, Unavailable, prepare, target_name
+from taucheck.diff.scope import Scope, is_outside
+from taucheck.spec.evidence import Evidence, Outcome
+from taucheck.spec.stage import Job, Settings
+
+_OPENSSL_DIFFERENCES = Path(__file__).parent / "adapters" / "openssl.toml"
+
+
+def launchers(settings: Settings, timeout: float | None = None) -> tuple[list[Launcher], list[Evidence]]:
+    """The targets that this machine can run, and a record for each of the others."""
+    ready, absent = [], []
+    for name in dict.fromkeys(map(target_name, settings.targets)):
+        try:
+            ready.append(prepare(name, settings.selection, settings.impl, timeout))
+        except Unavailable as reason:
+            claim = "agrees with the Sage definitions"
+            absent.append(Evidence(STAGE, name, claim, "", Outcome.NOT_RUN, target=name, detail=str(reason)))
+    return ready, absent
+
+
+def differences(targets: Iterable[Launcher], files: Iterable[Path] = ()) -> dict[str, tuple[Difference, ...]]:
+    """By target. A user's files apply to every outside target, and never to libbec or the model."""
+    own = tuple(difference for path in files for difference in known.load(path))
+    return {
+        target.name: own + (known.load(_OPENSSL_DIFFERENCES) if target.name == OPENSSL else ())
+        for target in targets
+        if is_outside(target.name)
+    }
+
+
+def plan(settings: Settings, scope: Scope, targets: Sequence[Launcher]) -> Plan:
+    questions = defaultdict(list)
+    for target in targets:
+        for op, domain in scope.questions(settings.selection, outside=is_outside(target.name)):
+            if scope.choices(op, domain, target.name):
+                questions[op, domain].append(target)
+    return Plan(dict(questions), scope)
+
+
+def split(whole: Plan, options: Options) -> list[Job]:
+    """A curve's multiplications make one job, because they share the oracle's products."""
+    parts: dict[tuple[str, bool], Plan] = {}
+    for (op, domain), targets in whole.questions.items():
+        part = parts.setdefault((domain.name, multiplies(op)), Plan({}, whole.scope))
+        part.questions[op, domain] = targets
+    jobs = []
+    for (name, dear), part in parts.items():
+        m = next(iter(part.questions))[1].field.m
+        cost = (m / 100) ** 2 if dear else m / 100
+        jobs.append(
+            Job(STAGE, f"{name} multiplications" if dear else name, partial(compare, part, options), cost)
+        )
+    return jobs
+
+
+def dispatchers(settings: Settings, targets: Iterable[Launcher]) -> list[Job]:
+    return [
+        Job(STAGE, f"{t.name} dispatcher", partial(compare_rows, t.library, t.name, settings.selection), 0)
+        for t in targets
+        if t.library
+    ]
+
+
+def jobs(settings: Settings) -> list[Job]:
+    ready, absent = launchers(settings)
+    options = Options(settings, differences(ready))
+    ours = [target for target in ready if not is_outside(target.name)]
+    found = split(plan(settings, Scope(), ours), options)
+    for target in ready:
+        if is_outside(target.name):  # one process of it at a time, since it may drive a device
+            whole = plan(settings, Scope(), [target])
+            found.append(Job(STAGE, target.name, partial(compare, whole, options), cost=60))
+    return (
+        found
+        + dispatchers(settings, ready)
+        + [Job(STAGE, "absent targets", partial(list, absent), 0)] * bool(absent)
+    )
