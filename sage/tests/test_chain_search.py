@@ -165,6 +165,7 @@ def random_costs(seed, degrees):
 def test_optimum_and_frontier_match_exhaustive_search(seed, monkeypatch):
     monkeypatch.setattr(search, "BEAM_WIDTH", 0)  # or the beam would find most optima before A* does
     monkeypatch.setattr(search, "QUEUE_LIMIT", 3 if seed % 2 else search.QUEUE_LIMIT)
+    monkeypatch.setattr(search, "PATIENCE", 0 if seed % 4 > 1 else search.PATIENCE)
     costs = random_costs(seed, range(2, 25) if seed < 40 else range(25, 33))
     points = list(affordable(costs))
     assert optimise(costs).best.cost == min(cost for _, _, cost in points)
@@ -172,6 +173,18 @@ def test_optimum_and_frontier_match_exhaustive_search(seed, monkeypatch):
         (s, t) for s, t, _ in points if not any(x <= s and y <= t and x + y < s + t for x, y, _ in points)
     }
     assert [(plan.memory, plan.time) for plan in frontier(costs).plans] == sorted(pareto)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sharper_estimate_keeps_the_optimum(seed, monkeypatch):
+    costs = random_costs(seed, range(60, 200))
+    monkeypatch.setattr(search, "BEAM_WIDTH", 0)
+    monkeypatch.setattr(search, "DENSE_STATES", 5 if seed % 2 else search.DENSE_STATES)
+    frontiers = []
+    for patience in (math.inf, 0):
+        monkeypatch.setattr(search, "PATIENCE", patience)
+        frontiers.append([(plan.memory, plan.time) for plan in frontier(costs).plans])
+    assert frontiers[0] == frontiers[1]
 
 
 def test_no_chain_is_shorter_than_the_shortest_star_chain():

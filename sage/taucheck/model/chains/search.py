@@ -9,9 +9,13 @@ from typing import TypeAlias
 
 from taucheck.model.chains.chain import Chain, Step
 from taucheck.model.chains.deadline import Deadline
-from taucheck.model.chains.heuristic import Heuristic
+from taucheck.model.chains.heuristic import Heuristic, doublings
 
 BEAM_WIDTH = 3
+PATIENCE = 20_000
+"""States that A* expands before it starts again with a sharper estimate."""
+DENSE_STATES = 3_000
+"""States that each search for that estimate may expand."""
 QUEUE_LIMIT = 1_000_000
 """States, of about 400 bytes each. Past it the search goes on depth first."""
 
@@ -28,6 +32,9 @@ class Search:
         self._n, self._free = (p.bit_length(), True) if n is None else (n, False)
         self._heuristic = Heuristic(p, mul, sqr, tau)
         self._root: State = (self._heuristic.row(0, self._n, length)[1], 0, (1,), ())
+        # From `_sharpen`, by last term: the least cost to go if the first table comes next, or at any time.
+        self._opening: list[int] = []
+        self._before_tables: list[int] = []
         self.expanded = 0
 
     @property
@@ -53,8 +60,12 @@ class Search:
         """Ever cheaper chains below `bound`. The last is optimal; if there is none, none is below `bound`."""
         queue = [self._root]
         stack: list[State] = []
+        sharpen_at = None if self._free else self.expanded + PATIENCE
         while stack or (queue and queue[0][0] < bound):
             deadline.check()
+            if self.expanded == sharpen_at:
+                self._sharpen(bound, deadline)
+                queue, stack, sharpen_at = [self._root], [], None
             state = stack.pop() if stack else heapq.heappop(queue)
             if state[0] >= bound:
                 continue
@@ -67,6 +78,39 @@ class Search:
                     heapq.heappush(queue, child)
                 else:
                     stack.append(child)
+
+    def _direct(self, a: int, w: int) -> int:
+        """g_δ: no run of direct steps from a to w costs less."""
+        return doublings(a, w) * self._mul + (w - a) * self._sqr
+
+    def _sharpen(self, bound: int, deadline: Deadline) -> None:
+        """Finds a better estimate for the states that have no table yet.
+
+        The heuristic cannot see how hard it is to land exactly on p, and thousands of openings lead to the
+        same first table. One search from all of 1, ..., w bounds the rest of every opening that ends at w.
+        """
+        p, h = self._p, self._heuristic.row(0, self._n, 0)
+        opening = [0] * (p + 1)
+        for w in range(1, p):
+            g = self._direct(1, w)
+            if g + h[w] >= bound:
+                opening[w] = h[w]
+                continue
+            dense: State = (0, -g, tuple(range(w, 0, -1)), ())
+            # The goal that costs `bound` stands for everything that is cut off.
+            queue: list[State] = [(bound, 0, (p,), ())]
+            queue += (s for s in self._successors(dense, bound) if s[3])
+            heapq.heapify(queue)
+            stop = self.expanded + DENSE_STATES
+            while queue[0][2][0] < p and self.expanded < stop:
+                deadline.check()
+                for child in self._successors(heapq.heappop(queue), bound):
+                    heapq.heappush(queue, child)
+            opening[w] = queue[0][0] - g
+        self._before_tables = [0] + [
+            min(self._direct(a, w) + opening[w] for w in range(a, p + 1)) for a in range(1, p + 1)
+        ]
+        self._opening = opening
 
     def _successors(self, state: State, bound: int) -> list[State]:
         """The extensions by one step a = c + b, with b ≤ c, whose estimate is below `bound`.
@@ -110,7 +154,16 @@ class Search:
         for a, b in new_tables:
             if cheapest.get(a, slack) > tau and (f := g + tau + row(max(t, b), r - 1, owed)[a]) < bound:
                 children.append((f, -g - tau, (a, *terms), tuple(sorted((b, *tables), reverse=True))))
+        if self._opening and not tables:
+            children = [(f, *child[1:]) for child in children if (f := self._sharper(state, child)) < bound]
         return children
+
+    def _sharper(self, parent: State, child: State) -> int:
+        f, minus_g, (a, w, *_), tables = child
+        if not tables:
+            return max(f, self._before_tables[a] - minus_g)
+        # From all of 1, ..., w, a step that squarings make as cheaply was never tried with a table.
+        return max(f, self._opening[w] - parent[1]) if (a - w) * self._sqr > self._tau else f
 
     def _chain(self, state: State) -> Chain:
         """The cheapest step to each term. Where tables are free, it prefers one that is there already."""
