@@ -1,11 +1,14 @@
 """The `params` stage holds on the catalogue, and fails on each kind of wrong number."""
 
 import pickle
+import shutil
 from dataclasses import replace
 
 import pytest
 
 from taucheck.diff import parameters as stage
+from taucheck.impl.build import build
+from taucheck.impl.source import source_directory
 from taucheck.model import structures
 from taucheck.spec import parameters
 from taucheck.spec.evidence import Outcome
@@ -78,3 +81,47 @@ def test_a_failure_names_the_row():
     file, line = failures(stage.derive(replace(B163, h=4)))["order"].location.split(":")
     rows = (parameters.DATA / file.rpartition("/")[2]).read_text().splitlines()
     assert rows[int(line) - 1] == 'name = "sect163r2"'
+
+
+TOY = Selection(parameters.curves(toy=True), parameters.fields(toy=True))
+
+
+@pytest.mark.parametrize("selection", [TOY, Selection.named(["K-163", "sect163r1"])], ids=["toy", "gf163"])
+def test_libbec_holds_the_derived_constants(selection):
+    records = [r for r in run(Settings(selection, targets=("portable",))) if r.subject == "constants"]
+    assert len(records) == len(selection.curves) + len(selection.fields)
+    assert {record.outcome for record in records} == {Outcome.PASSED}
+
+
+def test_a_backend_that_cannot_run_is_not_passed():
+    (record,) = stage.compare(build(TOY.fields), "pmull", *TOY.curves)
+    assert record.outcome is Outcome.NOT_RUN
+
+
+def test_a_curve_that_libbec_lacks_is_caught():
+    (record,) = stage.compare(build(TOY.fields), "portable", B163)
+    assert record.outcome is Outcome.FAILED
+    assert "libbec lacks n" in record.detail
+
+
+def test_wrong_constants_in_the_c_are_caught(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAUCHECK_CACHE", str(tmp_path / "cache"))
+    copy = shutil.copytree(source_directory(), tmp_path / "impl")
+    for file, right, wrong in [
+        ("src/curve_list.h", '"100c1"', '"100c3"'),
+        (
+            "src/tau.c",
+            "negate(constants->minus_delta[1][1], sum,",
+            "negate(constants->minus_delta[1][1], d0,",
+        ),
+    ]:
+        text = (copy / file).read_text()
+        assert text.count(right) == 1
+        (copy / file).write_text(text.replace(right, wrong))
+    records = run(Settings(Selection.named(["toy17k1", "toy17r2"]), targets=("portable",), impl=copy))
+    failed = {record.domain: record for record in records if record.outcome is Outcome.FAILED}
+    assert set(failed) == {"toy17k1", "toy17r2"}
+    assert failed["toy17k1"].detail.startswith("minus_delta_11 is")
+    assert failed["toy17r2"].detail == "n is 100c3 in libbec, and should be 100c1"
+    file, line = failed["toy17r2"].location.split(":")
+    assert "100c3" in (tmp_path / file).read_text().splitlines()[int(line) - 1]

@@ -23,6 +23,12 @@
 #define BEC_CHAIN_7_TABLED {0, 0, 1, 0}, {1, 0, 1, 0}, {2, 2, 3, 1}
 #define BEC_CHAIN_7_POWERS 3
 
+/* 1 2 4 8 16 */
+#define BEC_CHAIN_17_PLAIN {0, 0, 1, 0}, {1, 1, 2, 0}, {2, 2, 4, 0}, {3, 3, 8, 0}
+/* 1 2 4 8 16 */
+#define BEC_CHAIN_17_TABLED {0, 0, 1, 0}, {1, 1, 2, 1}, {2, 2, 4, 2}, {3, 3, 8, 3}
+#define BEC_CHAIN_17_POWERS 2, 4, 8
+
 /* 1 2 3 6 9 18 */
 #define BEC_CHAIN_19_PLAIN {0, 0, 1, 0}, {1, 0, 1, 0}, {2, 2, 3, 0}, {3, 2, 3, 0}, {4, 4, 9, 0}
 /* 1 2 3 6 9 18 */

@@ -106,3 +106,29 @@ CURVE(k1_701, "k1-701", NULL, 701, 2, "1", "1",
       "fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffad5cab03b27b328"
       "085fc98875979e92940bd75f057c949d183ed24984cccc47efd300b7412ac4f44f067627b")
 #endif
+
+/* Toy curves, for tests only. */
+
+#ifdef BEC_WITH_GF5
+CURVE(toy5k0, "toy5k0", NULL, 5, 4, "0", "1", "4", "16", "b")
+CURVE(toy5k1, "toy5k1", NULL, 5, 2, "1", "1", "a", "12", "b")
+CURVE(toy5r2, "toy5r2", NULL, 5, 2, "11", "10", "17", "e", "11")
+#endif
+
+#ifdef BEC_WITH_GF7
+CURVE(toy7k0, "toy7k0", NULL, 7, 4, "0", "1", "26", "23", "1d")
+CURVE(toy7k1, "toy7k1", NULL, 7, 2, "1", "1", "65", "59", "47")
+CURVE(toy7r0, "toy7r0", NULL, 7, 4, "0", "41", "58", "3f", "1f")
+CURVE(toy7r1, "toy7r1", NULL, 7, 2, "1", "41", "75", "2d", "43")
+CURVE(toy7r2, "toy7r2", NULL, 7, 2, "41", "41", "75", "5b", "43")
+CURVE(toy7r3, "toy7r3", NULL, 7, 4, "40", "41", "58", "10", "1f")
+#endif
+
+#ifdef BEC_WITH_GF17
+CURVE(toy17k1, "toy17k1", NULL, 17, 2, "1", "1", "aaad", "5b2b", "10033")
+CURVE(toy17r2, "toy17r2", NULL, 17, 2, "10001", "10018", "10007", "2", "100c1")
+#endif
+
+#ifdef BEC_WITH_GF19
+CURVE(toy19k0, "toy19k0", NULL, 19, 4, "0", "1", "5e3be", "49b2b", "1ff39")
+#endif

@@ -58,4 +58,22 @@
         0xf5c97e7b6020e2ad, 0x166329dd1378691
 #define BEC_TRACE_701 0x1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xa00200000000000
 
+/* Toy fields, for tests only. */
+
+#define BEC_TAPS_5 2, 0, 0
+#define BEC_ROOT_Z_5 0x1b
+#define BEC_TRACE_5 0x9
+
+#define BEC_TAPS_7 1, 0, 0
+#define BEC_ROOT_Z_7 0x12
+#define BEC_TRACE_7 0x1
+
+#define BEC_TAPS_17 3, 0, 0
+#define BEC_ROOT_Z_17 0x204
+#define BEC_TRACE_17 0x1
+
+#define BEC_TAPS_19 5, 2, 1
+#define BEC_ROOT_Z_19 0x7fc1b
+#define BEC_TRACE_19 0x20001
+
 #endif

@@ -1,21 +1,34 @@
 """The `params` stage: the catalogue's numbers are what they claim to be, and libbec has the same ones."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
+from taucheck.impl.build import Build, build
+from taucheck.spec.errors import printable
 from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import DATA, Curve, Domain
 from taucheck.spec.stage import Job, Settings
 
 STAGE = "params"
+COMPILED = "libbec holds the catalogue's parameters, and the constants that follow from them"
+
+
+def _line_of(mark: str, path: Path) -> str:
+    """`:N` for the first line that holds the mark, if any does."""
+    lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.is_file() else []
+    return next((f":{number}" for number, line in enumerate(lines, 1) if mark in line), "")
 
 
 def _row(domain: Domain) -> str:
     """Where the catalogue defines it."""
     file = "curves.toml" if isinstance(domain, Curve) else "fields.toml"
-    lines = (DATA / file).read_text(encoding="utf-8").splitlines()
-    numbers = [i for i, line in enumerate(lines, 1) if line == f'name = "{domain.name}"']
-    return f"spec/taucheck/spec/data/{file}" + "".join(f":{number}" for number in numbers)
+    return f"spec/taucheck/spec/data/{file}" + _line_of(f'name = "{domain.name}"', DATA / file)
+
+
+def _command(domain: Domain) -> str:
+    return f"taucheck gate --stage {STAGE} --curve {domain.name}"
 
 
 def derive(*domains: Domain) -> Iterator[Evidence]:
@@ -35,12 +48,67 @@ def derive(*domains: Domain) -> Iterator[Evidence]:
                 count=1,
                 location=_row(domain),
                 detail=fault or "",
-                reproduce=f"taucheck gate --stage {STAGE} --curve {domain.name}" if fault else "",
+                reproduce=_command(domain) if fault else "",
             )
 
 
+def _differences(held: dict[str, str], derived: dict[str, int]) -> Iterator[str]:
+    for name in derived | held:
+        if name not in derived:
+            yield f"libbec has {name}, which nothing derives"
+        elif name not in held:
+            yield f"libbec lacks {name}"
+        elif held[name].lstrip("0") != f"{derived[name]:x}".lstrip("0"):
+            yield f"{name} is {held[name]} in libbec, and should be {derived[name]:x}"
+
+
+def _definition(domain: Domain, source: Path) -> str:
+    """Where the C defines it."""
+    file, mark = "src/fields.h", f"#define BEC_TAPS_{domain.field.m} "
+    if isinstance(domain, Curve):
+        file, mark = "src/curve_list.h", f'"{domain.name}"'
+    return f"impl/{file}{_line_of(mark, source / file)}"
+
+
+def compare(library: Build, backend: str, *domains: Domain) -> Iterator[Evidence]:
+    """Each backend is asked, since libbec computes some of the constants with that backend's kernels."""
+    from taucheck.model.constants import constants
+    from taucheck.model.structures import Refused
+
+    record = partial(
+        Evidence, STAGE, "constants", COMPILED, "`bec-eval --constants` against Sage", target=backend
+    )
+    if backend not in library.backends:
+        yield record(Outcome.NOT_RUN, detail=f"this machine cannot run {backend}")
+        return
+    held: dict[str, dict[str, str]] = defaultdict(dict)
+    for line in library.describe("--backend", backend, "--constants"):
+        owner, _, constant = printable(line).partition(" ")
+        name, _, value = constant.partition(" ")
+        held[owner][name] = value
+    for domain in domains:
+        try:
+            derived = constants(domain)
+        except (Refused, ValueError):  # `derive` reports what is wrong with the row
+            yield record(Outcome.UNKNOWN, domain=domain.name, detail="the catalogue's row is unsound")
+            continue
+        faults = "; ".join(_differences(held[domain.name], derived))
+        yield record(
+            Outcome.FAILED if faults else Outcome.PASSED,
+            domain=domain.name,
+            count=len(derived),
+            location=_definition(domain, library.source),
+            detail=faults,
+            reproduce=_command(domain) if faults else "",
+        )
+
+
 def jobs(settings: Settings) -> list[Job]:
-    selection = settings.selection
-    found = [Job(STAGE, "fields", partial(derive, *selection.fields), 0.1)]
-    found += [Job(STAGE, c.name, partial(derive, c), (c.field.m / 571) ** 3) for c in selection.curves]
+    fields, curves = settings.selection.fields, settings.selection.curves
+    found = [Job(STAGE, "fields", partial(derive, *fields), 0.1)]
+    found += [Job(STAGE, c.name, partial(derive, c), (c.field.m / 571) ** 3) for c in curves]
+    if settings.backends:
+        library = build(fields, impl=settings.impl)
+        for backend in settings.backends:
+            found.append(Job(STAGE, backend, partial(compare, library, backend, *fields, *curves), 0.1))
     return found

@@ -1,7 +1,8 @@
 """The half-trace and the square root as tables, since halving needs one of each for every bit of a scalar."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial, reduce
+from operator import getitem, xor
 
 from taucheck.model.counting import Counted
 from taucheck.model.definitions import field as definitions
@@ -22,13 +23,11 @@ def _tabulated(F: Field, definition: Callable[[Field, Element], Element]) -> Map
             row += [value ^ image for value in row]
         rows.append(row)
 
-    def apply(c: Element) -> Element:
-        total = 0
-        for row, byte in zip(rows, F.integer(c).to_bytes(len(rows), "little"), strict=True):
-            total ^= row[byte]
-        return F.element(total)
+    @lru_cache(maxsize=4 * F.m)  # many variants are asked about one point, and halve it alike
+    def image_of(bits: int) -> Element:
+        return F.element(reduce(xor, map(getitem, rows, bits.to_bytes(len(rows), "little"))))
 
-    return apply
+    return lambda c: image_of(F.integer(c))
 
 
 def _apply(unit: str, linear: Map, c: Element) -> Element:

@@ -1,0 +1,35 @@
+"""The constants that libbec holds for a field or a curve, derived from the catalogue's row."""
+
+from taucheck.model import structures
+from taucheck.model.runtime import QQ, NumberField, PolynomialRing
+from taucheck.spec.parameters import Curve, Domain
+
+TAU_LEAST_DEGREE = 17
+"""Below this, libbec multiplies by the ladder on a Koblitz curve too, and has no constants for δ."""
+
+
+def _tau_constants(curve: Curve) -> dict[str, int]:
+    """As impl/src/tau.h defines them: in the basis 1, s with s = μτ, and in two's complement."""
+    x = PolynomialRing(QQ, "x").gen()
+    s = NumberField(x**2 - x + 2, "s").gen()
+    m, words, tau = curve.field.m, curve.field.words, curve.mu * s
+    delta = (tau**m - 1) / (tau - 1)
+    half = (m // 2 + 4 + 63) // 64
+    found = {}
+    for i in (0, 1):
+        for j in (0, 1):
+            found[f"minus_delta_{i}{j}"] = int((-delta * s**j)[i]) % 2 ** (64 * half)
+        scaled = (2 ** (64 * (words + 1)) / delta)[i].trunc()
+        found[f"inverse_{i}"] = int(scaled) % 2 ** (64 * (words + 1 + half))
+    return found
+
+
+def constants(domain: Domain) -> dict[str, int]:
+    """By the names that `bec-eval --constants` prints."""
+    if not isinstance(domain, Curve):
+        return {"modulus": domain.modulus}
+    F = structures.field(domain)
+    root_b = F.element(domain.b).sqrt()
+    found = {name: getattr(domain, name) for name in ("a", "b", "gx", "gy", "n", "h")}
+    found |= {"m": F.m, "root_b": F.integer(root_b), "fourth_root_b": F.integer(root_b.sqrt())}
+    return found | (_tau_constants(domain) if domain.koblitz and F.m >= TAU_LEAST_DEGREE else {})
