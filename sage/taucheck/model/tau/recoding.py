@@ -57,7 +57,7 @@ def wtnaf(mu: int, r: Pair, w: int, alpha: DigitSet) -> list[int]:
 
 def precision(bits: int) -> int:
     """The words that hold a step's coordinates, with their signs, while |r| < 2^(bits/2) + 39."""
-    return max(bits + 6, 0) // (2 * WORD_BITS) + 1
+    return (max(bits, 0) + 6) // (2 * WORD_BITS) + 1
 
 
 def wtnaf_branchfree(mu: int, r: Pair, m: int, w: int, alpha: DigitSet) -> list[int]:
