@@ -20,6 +20,7 @@
 #define HUGE_PAGE ((size_t)2 << 20)
 #define MAX_BLOCK 16
 #define MAX_TABLES 20
+#define MAX_RUNS 32
 #define MAX_TABLE_BYTES ((size_t)256 << 20)
 #define SAMPLES 201
 #define SAMPLE_NS 5e4 /* so that reading the clock is a thousandth of a sample */
@@ -140,7 +141,8 @@ static void look_up_vartime(const workload *w, bec_fe *c, const uint64_t *table,
         return;
     switch (w->F.words) {
         CASE(1)
-        CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) default
+        CASE(2)
+        CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) default
             : fail("the field is too large");
     }
 #undef CASE
@@ -186,24 +188,45 @@ static int compare(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static double median_ns(void (*run)(workload *), workload *w) {
-    const unsigned repeats = 1 + (unsigned)(SAMPLE_NS * WARM_UP / (sample(run, w, WARM_UP) + 1));
-    double samples[SAMPLES];
-    for (unsigned i = 0; i < SAMPLES; i++)
-        samples[i] = sample(run, w, repeats) / repeats;
+static double median(double samples[SAMPLES]) {
     qsort(samples, SAMPLES, sizeof *samples, compare);
     return samples[SAMPLES / 2];
 }
 
-/* Here and in time_tables a step is x -> x^(2^k + 1), whose long orbit reads the tables uniformly. */
+/* Warms the caches, and gives the number of runs that fill a sample. */
+static unsigned calibrate(void (*run)(workload *), workload *w) {
+    return 1 + (unsigned)(SAMPLE_NS * WARM_UP / (sample(run, w, WARM_UP) + 1));
+}
+
+static double median_ns(void (*run)(workload *), workload *w) {
+    const unsigned repeats = calibrate(run, w);
+    double samples[SAMPLES];
+    for (unsigned i = 0; i < SAMPLES; i++)
+        samples[i] = sample(run, w, repeats) / repeats;
+    return median(samples);
+}
+
+/* Here and in time_tables a step is x -> x^(2^k + 1), whose long orbit reads the tables uniformly. The values
+ * of k take turns, so that a drift in the machine's speed does not tilt the line through their times. */
 static void time_steps(workload *w, int count, char **arguments) {
+    static double samples[MAX_RUNS][SAMPLES];
+    unsigned squarings[MAX_RUNS], repeats[MAX_RUNS];
+    if (count > MAX_RUNS)
+        fail("too many values of K");
     map_tables(0);
-    w->length = MAX_TABLES;
+    w->length = 1;
     for (int i = 0; i < count; i++) {
-        for (unsigned j = 0; j < w->length; j++)
-            w->steps[j].squarings = number(arguments[i], 1, w->F.m - 1);
-        printf("%.3f\n", median_ns(run_steps, w) / w->length);
+        w->steps[0].squarings = squarings[i] = number(arguments[i], 1, w->F.m - 1);
+        repeats[i] = calibrate(run_steps, w);
     }
+    for (unsigned j = 0; j < SAMPLES; j++) {
+        for (int i = 0; i < count; i++) {
+            w->steps[0].squarings = squarings[i];
+            samples[i][j] = sample(run_steps, w, repeats[i]) / repeats[i];
+        }
+    }
+    for (int i = 0; i < count; i++)
+        printf("%.3f\n", median(samples[i]));
 }
 
 static void time_tables(workload *w, unsigned count) {

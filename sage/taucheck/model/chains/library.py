@@ -7,7 +7,7 @@ from taucheck.model.chains.chain import Chain
 from taucheck.model.chains.costs import KIB, Costs, TableKind
 from taucheck.model.chains.optimiser import Model, optimise
 
-MUL = Fraction(2)
+MUL = Fraction(4)
 """In squarings, like the cost of a matrix."""
 BITS_PER_SQUARING = 14
 """A bit matrix takes as long as m/14 squarings, on a backend with two lanes."""
