@@ -40,6 +40,7 @@ foreach(source IN LISTS sources)
     add_executable(test-${name} ${source})
     target_link_libraries(test-${name} PRIVATE bec_dispatch)
     add_test(NAME ${name} COMMAND test-${name})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
     add_dependencies(bec-tests test-${name})
 endforeach()
 
