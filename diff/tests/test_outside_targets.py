@@ -29,6 +29,11 @@ def saved(folder=".taucheck"):
     return [json.loads(path.read_text()) for path in sorted(Path(folder, "findings").iterdir())]
 
 
+def passed(file):
+    evidence = json.loads(Path(file).read_text())["evidence"]
+    return {(e["subject"], e["domain"]) for e in evidence if e["outcome"] == "passed" and e["target"]}
+
+
 def test_a_partial_target_is_checked_on_what_it_supports(cli, adder):
     result = cli("diff", "--target", adder(), *ADD, "--op", "field.sqr")
     assert result.status == 0
@@ -43,12 +48,12 @@ def test_a_target_that_supports_nothing_is_not_a_pass(cli, adder):
 @pytest.mark.parametrize("misdeed", MISDEEDS)
 def test_misbehaviour_is_a_finding_and_the_run_goes_on(cli, adder, misdeed):
     target = adder(f"if a == 1 << 162 and curve == 'sect163k1': {MISDEEDS[misdeed]}")
-    result = cli("diff", "--target", target, *ADD, "--curve", "B-163", "--timeout", 2)
+    result = cli("diff", "--target", target, *ADD, "--curve", "B-163", "--timeout", 2, "--json", "out")
     assert result.status == 1
     [finding] = saved()
     assert finding["fault"] == f"the target {misdeed}"
     assert Request.parse(finding["request"]).args[0] == 1 << 162
-    assert "on 2 curves and fields" in result.out
+    assert passed("out") == {("field.add", "sect163r2")}
     assert "\x1b" not in result.out + result.err
 
 
@@ -169,9 +174,9 @@ def test_the_c_example(cli, tmp_path):
     subprocess.run(
         [default_compiler(), *flags, "-o", tmp_path / "adapter", EXAMPLES / "adapter.c"], check=True
     )
-    result = cli("diff", "--target", "cmd:./adapter", *ADD, "--op", "field.mul")
+    result = cli("diff", "--target", "cmd:./adapter", *ADD, "--op", "field.mul", "--json", "out")
     assert result.status == 0
-    assert "2 operations" in result.out
+    assert len(passed("out")) == 2
 
 
 @pytest.mark.slow
@@ -189,9 +194,11 @@ needs_openssl = pytest.mark.skipif(not launch.available("openssl"), reason="no l
 @needs_openssl
 def test_openssl_differs_only_as_listed(cli):
     ops = ("field.mul", "field.solve", "point.neg", "point.validate")
-    result = cli("diff", "--target", "OpenSSL", "--curve", "K-233", *(f"--op={op}" for op in ops))
+    result = cli(
+        "diff", "--target", "OpenSSL", "--curve", "K-233", *(f"--op={op}" for op in ops), "--json", "out"
+    )
     assert result.status == 0, result.out
-    assert "4 operations" in result.out
+    assert len(passed("out")) == len(ops)
     assert "BN_GF2m functions take polynomials of any degree" in result.out
 
 

@@ -1,17 +1,11 @@
 import hashlib
-import os
 import re
-from pathlib import Path
 
 import pytest
 
 from taucheck.model import structures
 from taucheck.spec.catalogue import operations
 
-VECTORS = Path(
-    os.environ.get("TAUCHECK_VECTORS") or Path(__file__).parents[3] / "shared" / "vectors"
-).absolute()
-needs_nist = pytest.mark.skipif(not VECTORS.is_dir(), reason="set TAUCHECK_VECTORS to NIST's CAVP files")
 needs_ecdsa = pytest.mark.skipif("ecdsa.sign" not in operations(), reason="the catalogue has no ECDSA")
 
 C = structures.curve("K-163")
@@ -151,16 +145,14 @@ def tallies(result):
     }
 
 
-@needs_nist
 @pytest.mark.parametrize(("name", "passed", "skipped"), [("KeyPair.rsp", 20, 130), ("PKV.rsp", 24, 156)])
-def test_nist_keys_on_two_curves(cli, name, passed, skipped):
-    result = cli("vectors", "run", VECTORS / name, "--curve", "K-283", "--curve", "B-233")
+def test_nist_keys_on_two_curves(cli, vectors, name, passed, skipped):
+    result = cli("vectors", "run", vectors / name, "--curve", "K-283", "--curve", "B-233")
     assert result.status == 0
     assert {"sage", "portable"} <= set(tallies(result))
     assert set(tallies(result).values()) == {(passed, 0, skipped)}
 
 
-@needs_nist
 @needs_ecdsa
 @pytest.mark.slow
 @pytest.mark.parametrize(
@@ -173,8 +165,8 @@ def test_nist_keys_on_two_curves(cli, name, passed, skipped):
         ("KAS_ECC_CDH_PrimitiveTest.txt", 250, 125),
     ],
 )
-def test_every_nist_file(cli, name, passed, skipped):
-    assert tallies(cli("vectors", "run", VECTORS / name, "--target", "portable")) == {
+def test_every_nist_file(cli, vectors, name, passed, skipped):
+    assert tallies(cli("vectors", "run", vectors / name, "--target", "portable")) == {
         "portable": (passed, 0, skipped)
     }
-    assert cli("vectors", "run", VECTORS / name, "--target", "sage", "--curve", "B-163").status == 0
+    assert cli("vectors", "run", vectors / name, "--target", "sage", "--curve", "B-163").status == 0

@@ -56,7 +56,7 @@ def compare(plan: Plan, options: Options) -> list[Evidence]:
                 break
             _alternate([comparison.search(round) for comparison in comparisons])
     records = [record for c in comparisons for lane in c.lanes for record in _evidence(c, lane)]
-    return records + (_classes(plan, run) if any(record.count for record in records) else [])
+    return records + (_classes(plan, run) if any(record.outcome.held for record in records) else [])
 
 
 def _alternate(workers: Iterable[Iterator[None]]) -> None:
@@ -129,7 +129,7 @@ def _classes(plan: Plan, run: Run) -> list[Evidence]:
             STAGE,
             CLASSES + kind,
             "answers were compared on these classes of input",
-            METHOD,
+            "record of the classes reached",
             Outcome.PASSED,
             domains.copy().pop() if len(domains) == 1 else "",
             seed=run.settings.seed,

@@ -2,20 +2,19 @@
 
 import sys
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from taucheck.cli import options
-from taucheck.spec.errors import CouldNotCheck, Exit, printable
-from taucheck.spec.evidence import Evidence, Outcome, verdict
+from taucheck.spec.errors import CouldNotCheck, printable
+from taucheck.spec.evidence import Evidence, Outcome
 
 if TYPE_CHECKING:
     from taucheck.diff.findings import Finding
 
-SHOWN_FINDINGS = 20
 WIDTH = 110
 
 
@@ -41,6 +40,7 @@ def diff(
         typer.Option("--known", metavar="FILE", help="Known differences of an outside target; repeatable."),
     ] = None,
     timeout: options.Timeout = None,
+    json_file: options.Json = None,
 ) -> None:
     """Compare targets with the Sage definitions: boundary cases first, then Hypothesis."""
     from taucheck.diff.scope import Scope, is_outside
@@ -51,6 +51,7 @@ def diff(
         Selection.named(curves or ()), tuple(targets or Settings().targets), seed, impl, directory
     )
 
+    from taucheck.cli import runner, views
     from taucheck.diff import campaign, stage
     from taucheck.diff.comparison import Options
 
@@ -62,21 +63,18 @@ def diff(
         raise CouldNotCheck(
             "nothing to compare: none of these operations applies to these curves and targets"
         )
+    views.check_writable(json_file)
     (directory / "findings").mkdir(parents=True, exist_ok=True)
     if seconds or any(is_outside(target.name) for target in ready):
         records += campaign.compare(plan, Options(settings, differences, seconds, _announce))
     else:
-        records += [r for job in stage.split(plan, Options(settings)) for r in job.run()]
-    if not ops:
-        records += [record for job in stage.dispatchers(settings, ready) for record in job.run()]
-    _summarise([record for record in records if not record.subject.startswith(campaign.CLASSES)])
+        jobs = stage.split(plan, Options(settings))
+        records += runner.run_jobs(jobs if ops else jobs + stage.dispatchers(settings, ready))
     for kind, names in campaign.classes_reached(records).items():
         _wrapped(f"classes reached, {kind} ({len(names)}): {'; '.join(names)}")
-    status = verdict(records)
-    failed = sum(record.outcome is Outcome.FAILED for record in records)
-    endings = {Exit.HELD: "no findings", Exit.FINDING: f"{failed} finding(s) in {directory / 'findings'}"}
-    print(printable(endings.get(status, "could not check")))
-    raise typer.Exit(status)
+    _remarks([record for record in records if record.target and record.domain])
+    print()
+    views.conclude(records, json_file=json_file)
 
 
 def _announce(finding: "Finding", path: Path) -> None:
@@ -87,35 +85,15 @@ def _wrapped(text: str) -> None:
     print(textwrap.fill(printable(text), WIDTH, subsequent_indent="    ", break_on_hyphens=False))
 
 
-def _summarise(records: list[Evidence]) -> None:
-    troubles = [record for record in records if record.outcome in (Outcome.FAILED, Outcome.UNKNOWN)]
-    troubles.sort(key=lambda record: (record.outcome is Outcome.UNKNOWN, "/" in record.subject))
-    for record in troubles[:SHOWN_FINDINGS]:
-        place = f" ({record.location})" if record.location else ""
-        where = ", ".join(filter(None, (record.domain, record.target)))
-        heading = f"{record.outcome.upper()} {record.subject} on {where}{place}"
-        body = record.detail + f"\nreplay   {record.reproduce}" * bool(record.reproduce)
-        print(printable(f"{heading}\n{textwrap.indent(body, '  ')}\n"))
-    if len(troubles) > SHOWN_FINDINGS:
-        print(f"... and {len(troubles) - SHOWN_FINDINGS} more\n")
-    for target in dict.fromkeys(record.target for record in records):
-        own = [record for record in records if record.target == target]
-        compared = {
-            (r.subject, r.domain): r.count
-            for r in own
-            if r.count and r.domain and r.outcome is not Outcome.NOT_RUN
-        }
-        subjects, domains = ({key[i] for key in compared} for i in (0, 1))
-        counts = f"{sum(compared.values()):,} answers compared, {len(subjects)} operations and variants"
-        print(printable(f"{target}: {counts}, on {len(domains)} curves and fields"))
-        remarks = [r for r in own if r.detail and r.outcome in (Outcome.PASSED, Outcome.NOT_RUN)]
-        for remark in dict.fromkeys(record.detail for record in remarks):
-            _wrapped(f"  {remark}: {_places([record for record in remarks if record.detail == remark], own)}")
-
-
-def _places(some: list[Evidence], everything: list[Evidence]) -> str:
-    """Whole curves by name, and the rest by operation."""
-    marked, totals = (Counter(record.domain for record in group) for group in (some, everything))
-    whole = [domain for domain in marked if marked[domain] == totals[domain]]
-    subjects = dict.fromkeys(record.subject for record in some if record.domain not in whole)
-    return ", ".join([*subjects, *(f"all of {domain or 'it'}" for domain in whole)])
+def _remarks(records: list[Evidence]) -> None:
+    """What each target lacks, where it is known to differ, and what the time did not reach."""
+    totals = Counter((record.target, record.domain) for record in records)
+    groups = defaultdict(list)
+    for record in records:
+        if record.detail and record.outcome in (Outcome.PASSED, Outcome.NOT_RUN):
+            groups[record.target, record.detail].append(record)
+    for (target, remark), group in groups.items():
+        marked = Counter(record.domain for record in group)
+        whole = [domain for domain, count in marked.items() if count == totals[target, domain] > 1]
+        subjects = dict.fromkeys(r.subject.partition("/")[0] for r in group if r.domain not in whole)
+        _wrapped(f"{target}: {remark}: {', '.join([*subjects, *(f'all of {name}' for name in whole)])}")
