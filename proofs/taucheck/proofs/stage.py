@@ -6,6 +6,7 @@ from taucheck.spec.stage import Job, Settings
 
 PROVERS: dict[str, str] = {
     # Each prover's name, and the module that holds its `jobs(settings)`.
+    "kernels": "taucheck.proofs.kernels.stage",
     "formulas": "taucheck.proofs.formulas.stage",
 }
 

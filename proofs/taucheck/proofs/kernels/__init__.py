@@ -1,0 +1,1 @@
+"""Proofs of field kernels, from their machine code."""

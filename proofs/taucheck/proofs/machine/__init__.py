@@ -1,0 +1,1 @@
+"""Symbolic execution of machine code: from an ELF file to a graph of operations on 64-bit words."""

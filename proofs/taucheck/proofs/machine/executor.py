@@ -1,0 +1,249 @@
+"""Runs a function on symbolic data. Nothing here knows an instruction set.
+
+Pointers are symbols too, so a run covers every placement of the buffers. A branch on data stops it. A branch
+on the placement (an alignment, or a compiler's test for overlap) is followed both ways.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from taucheck.proofs.machine.elf import Image
+from taucheck.proofs.machine.memory import (
+    LARGEST_ALIGNMENT,
+    STACK,
+    Dependence,
+    Memory,
+    Region,
+    Stop,
+    Unsupported,
+    Violation,
+)
+from taucheck.proofs.machine.words import JUNK, LAYOUT, ONES, Graph, Value, Word
+
+MOST_STEPS = 3_000_000
+MOST_PATHS = 256
+STACK_BYTES = 1 << 20
+T = TypeVar("T")
+
+
+class Instruction(NamedTuple):
+    text: str
+    after: int
+    """The address of the next instruction."""
+    meaning: Callable[..., None]
+    """Called with the machine and the operands."""
+    operands: tuple[Any, ...]
+
+
+class Program(ABC):
+    """An image, decoded as far as it has been run."""
+
+    def __init__(self, image: Image):
+        self.image = image
+        self.instructions: dict[int, Instruction] = {}
+
+    @abstractmethod
+    def decode(self, address: int) -> Instruction:
+        """Decode the instruction there and add it to `instructions`, or raise `Unsupported`."""
+
+    @abstractmethod
+    def machine(self, graph: Graph, path: "Path") -> "Machine": ...
+
+    def quote(self, address: int) -> str:
+        instruction = self.instructions.get(address)
+        text = f"`{instruction.text}`" if instruction else "the code"
+        return f"{text} at {self.image.describe(address)}"
+
+    def explore(self, graph: Graph, run: Callable[["Machine"], T]) -> Iterator[T]:
+        """What `run` makes of a fresh machine, on each path that the buffers' placement can select."""
+        pending, count = [Path([])], 0
+        while pending:
+            path, count = pending.pop(), count + 1
+            if count > MOST_PATHS:
+                raise Unsupported(f"has more than {MOST_PATHS} paths, chosen by where its buffers lie")
+            yield run(self.machine(graph, path))
+            pending += path.others
+
+
+class Path:
+    """A sequence of two-way choices. Past those that it was given, it takes 0 and notes the other way."""
+
+    def __init__(self, given: list[int]):
+        self.choices, self.made = given, 0
+        self.others: list[Path] = []
+
+    def choose(self) -> int:
+        if self.made == len(self.choices):
+            if self.made == MOST_PATHS:
+                raise Unsupported("loops on where its buffers lie")
+            self.others.append(Path([*self.choices, 1]))
+            self.choices.append(0)
+        self.made += 1
+        return self.choices[self.made - 1]
+
+
+class Machine(ABC):
+    """One run. A subclass holds an architecture's registers and its calling convention."""
+
+    red_zone = 0
+    """How many bytes below the stack pointer a function may use."""
+
+    def __init__(self, program: Program, graph: Graph, path: Path):
+        self.program, self.g, self.path = program, graph, path
+        self.memory = Memory(graph, program.image, self._stack_floor)
+        self.stack = Region(STACK, range(-STACK_BYTES, 0), writable=True, alignment=16)
+        self.memory.add(self.stack)
+        self.caller = self.junk("the return address")
+        self.next: Value = 0
+        self.steps = 0
+        self.assumed: dict[Word, int] = {}
+
+    @abstractmethod
+    def enter(self, arguments: list[Value]) -> None:
+        """Set the registers and the stack as a call from `self.caller` does."""
+
+    @abstractmethod
+    def leave(self) -> Value:
+        """Check what a function must preserve, and give its result."""
+
+    @abstractmethod
+    def argument(self, number: int) -> Value:
+        """On entry to a function, one of its arguments."""
+
+    @abstractmethod
+    def return_(self, result: Value | None = None) -> None:
+        """Return from a function that is summarised, destroying all that it need not preserve."""
+
+    @abstractmethod
+    def stack_pointer(self) -> Value: ...
+
+    def junk(self, name: str) -> Value:
+        return self.g.input(name, taint=JUNK)
+
+    def _stack_floor(self) -> int:
+        found = self.memory.locate(self.stack_pointer())
+        if found is None or found[0] is not self.stack:
+            raise Unsupported("runs with a stack pointer that has left the stack")
+        return found[1] - self.red_zone
+
+    def call(
+        self, entry: int, arguments: list[Value], summaries: Mapping[int, "Summary"] | None = None
+    ) -> Value:
+        """Run the function at `entry`. A summary stands in for the function at its address."""
+        program, g = self.program, self.g
+        hooks = {a: LIBC.get(name, _foreign(name)) for a, name in program.image.imports.items()}
+        hooks |= summaries or {}
+        self.enter(arguments)
+        self.next = g.place = entry
+        try:
+            while isinstance(address := self.next, int):
+                self.steps += 1
+                if self.steps > MOST_STEPS:
+                    raise Unsupported(f"is still running after {MOST_STEPS:,} instructions")
+                if address in hooks:
+                    self.return_(hooks[address](self))
+                    continue
+                g.place = address
+                _, self.next, meaning, operands = program.instructions.get(address) or program.decode(address)
+                meaning(self, *operands)
+            if address is not self.caller:
+                raise Dependence("jumps to an address that", address)
+            return self.leave()
+        except Stop as stop:
+            stop.place, stop.certain = g.place, not self.assumed
+            raise
+
+    def known(self, value: Value, what: str) -> int:
+        if isinstance(value, Word):
+            raise Dependence(what, value)
+        return value
+
+    def settle(self, condition: Value) -> Value:
+        """A condition on the placement of buffers takes one value on this path, and the other on another."""
+        if isinstance(condition, Word) and condition.taint == LAYOUT:
+            if condition not in self.assumed:
+                self.assumed[condition] = self.path.choose()
+            return self.assumed[condition]
+        return condition
+
+    def branch(self, condition: Value) -> int:
+        return self.known(self.settle(condition), "is a branch that")
+
+    def mask(self, x: Value, y: Value) -> Value:
+        """x AND y, which may round a pointer down or test its alignment."""
+        if isinstance(y, int) and (found := self.memory.locate(x)):
+            region, offset = found
+            low = min(y, y ^ ONES)
+            if low < LARGEST_ALIGNMENT:
+                while region.alignment <= low:
+                    region.residue += region.alignment * self.path.choose()
+                    region.alignment *= 2
+                bits = (region.residue + offset) & low
+                return bits if low == y else self.g.sub(x, bits)
+        return self.g.and_(x, y)
+
+    def copy(self, target: Value, source: Value, size: int) -> None:
+        if size:
+            self.memory.store(target, size, self.memory.load(source, size))
+
+    def fill(self, target: Value, word: Value, size: int) -> None:
+        if size > STACK_BYTES:
+            raise Violation(f"fills {size} bytes")
+        if size:
+            self.memory.store(target, size, [word] * ((size + 7) // 8))
+
+
+Summary = Callable[[Machine], Value | None]
+
+
+def _length(m: Machine, number: int, checked: bool) -> int:
+    size = m.known(m.argument(number), "passes a length that")
+    if checked and size > m.known(m.argument(number + 1), "passes a length that"):
+        raise Violation("fails its own check on a buffer's size")
+    return size
+
+
+def _copy(*, overlap: bool, checked: bool = False) -> Summary:
+    def summary(m: Machine) -> Value:
+        target, source, size = m.argument(0), m.argument(1), _length(m, 2, checked)
+        gap = m.g.sub(target, source)
+        if not overlap and isinstance(gap, int) and 0 < min(gap, -gap & ONES) < size:
+            raise Unsupported("calls memcpy on ranges that overlap")
+        m.copy(target, source, size)
+        return target
+
+    return summary
+
+
+def _set(*, checked: bool = False) -> Summary:
+    def summary(m: Machine) -> Value:
+        word = m.g.mul(m.g.and_(m.argument(1), 0xFF), ONES // 0xFF)[0]
+        m.fill(m.argument(0), word, _length(m, 2, checked))
+        return m.argument(0)
+
+    return summary
+
+
+def _zero(*, checked: bool = False) -> Summary:
+    return lambda m: m.fill(m.argument(0), 0, _length(m, 1, checked))
+
+
+def _foreign(name: str) -> Summary:
+    def summary(_: Machine) -> None:
+        raise Unsupported(f"calls {name}, whose code is not in this file")
+
+    return summary
+
+
+LIBC: dict[str, Summary] = {
+    "memcpy": _copy(overlap=False),
+    "memmove": _copy(overlap=True),
+    "memset": _set(),
+    "explicit_bzero": _zero(),
+    "__memcpy_chk": _copy(overlap=False, checked=True),
+    "__memmove_chk": _copy(overlap=True, checked=True),
+    "__memset_chk": _set(checked=True),
+    "__explicit_bzero_chk": _zero(checked=True),
+}
+"""The functions of the C library that are taken on trust."""
