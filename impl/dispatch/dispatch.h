@@ -5,7 +5,7 @@
 
 #include "values.h"
 
-#define BEC_MAX_ARGS 6
+#define BEC_MAX_ARGS 8
 #define BEC_MAX_RESULTS 4
 #define BEC_MAX_PARAMETERS 6
 

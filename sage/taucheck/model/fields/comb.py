@@ -1,12 +1,17 @@
 """Comb multiplication (López and Dahab 2000), and its forms AB,AC and AB+CD (Negre and Robert 2013)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 from taucheck.model.fields.reduction import reduce_shift
 from taucheck.model.fields.registers import align, registers_of, shl64, shr64
 from taucheck.model.fields.words import WORD, W, Words, join, words_of, zeros
 from taucheck.model.runtime import Element
 from taucheck.model.structures import Field
+
+Terms: TypeAlias = Sequence[tuple[list[Words], Words]]
+"""The products of a sum, each as (table of A, B)."""
+Comb: TypeAlias = Callable[[int, Terms], Words]
 
 
 def table(m: int, A: Words) -> list[Words]:
@@ -21,8 +26,8 @@ def table(m: int, A: Words) -> list[Words]:
     return T
 
 
-def accumulate(m: int, terms: Sequence[tuple[list[Words], Words]]) -> Words:
-    """The sum of A·B over the pairs (table of A, B): one nibble of every word of B, then R ← R·z⁴."""
+def accumulate(m: int, terms: Terms) -> Words:
+    """The sum of the terms: one nibble of every word of each B, then R ← R·z⁴."""
     N, n = len(terms[0][1]), (m + 3) // 4
     R = zeros(terms[0][1], 2 * N)
     for k in reversed(range(16)):
@@ -38,23 +43,23 @@ def accumulate(m: int, terms: Sequence[tuple[list[Words], Words]]) -> Words:
     return R
 
 
-def comb_mul(m: int, A: Words, B: Words) -> Words:
+def comb_mul(m: int, A: Words, B: Words, comb: Comb = accumulate) -> Words:
     """Negre and Robert, Algorithms 1 and 6; Fong et al. (2003), Algorithm 2.1 with w = 4."""
-    return accumulate(m, [(table(m, A), B)])
+    return comb(m, [(table(m, A), B)])
 
 
-def comb_mul_abac(m: int, A: Words, B: Words, C: Words) -> tuple[Words, Words]:
+def comb_mul_abac(m: int, A: Words, B: Words, C: Words, comb: Comb = accumulate) -> tuple[Words, Words]:
     """One table serves both products."""
     T = table(m, A)
-    return accumulate(m, [(T, B)]), accumulate(m, [(T, C)])
+    return comb(m, [(T, B)]), comb(m, [(T, C)])
 
 
-def comb_mul_abcd(m: int, A: Words, B: Words, C: Words, D: Words) -> Words:
+def comb_mul_abcd(m: int, A: Words, B: Words, C: Words, D: Words, comb: Comb = accumulate) -> Words:
     """Algorithm 3: one accumulator, shifted once for both products."""
-    return accumulate(m, [(table(m, A), B), (table(m, C), D)])
+    return comb(m, [(table(m, A), B), (table(m, C), D)])
 
 
-def comb128(m: int, terms: Sequence[tuple[list[Words], Words]]) -> Words:
+def accumulate128(m: int, terms: Terms) -> Words:
     """`accumulate` in 128-bit registers, where only shifts by whole bytes are cheap.
 
     Two passes take the high and then the low nibble of every byte of B. Within a pass R moves a byte at a
@@ -64,9 +69,9 @@ def comb128(m: int, terms: Sequence[tuple[list[Words], Words]]) -> Words:
     in_registers = [([registers_of(join(entry), N // 2 + 1) for entry in T], B) for T, B in terms]
 
     def one_pass(nibble: int) -> list[int]:
-        R = [0] * (N + 1)
+        R = [0] * N
         for k in reversed(range(16)):
-            R = [align(R[i], R[i - 1] if i else 0, 120) for i in range(N + 1)]
+            R = [align(R[i], R[i - 1] if i else 0, 120) for i in range(N)]
             for T, B in in_registers:
                 for j in range(k // 8, N, 2):
                     for i, register in enumerate(T[B[j] >> (8 * (k % 8) + nibble) & 0xF], j // 2):
@@ -92,23 +97,33 @@ def right_to_left(A: Words, B: Words) -> Words:
     return R
 
 
-def _sum_of_products(F: Field, width: int, *terms: tuple[list[Words], Element]) -> Element:
-    comb = {64: accumulate, 128: comb128}[width]
-    return reduce_shift(F, join(comb(F.m, [(T, words_of(F, b)) for T, b in terms])))
-
-
-def mul(F: Field, a: Element, b: Element, width: int = 64) -> Element:
-    return _sum_of_products(F, width, (table(F.m, words_of(F, a)), b))
-
-
 def mul_right_to_left(F: Field, a: Element, b: Element) -> Element:
     return reduce_shift(F, join(right_to_left(words_of(F, a), words_of(F, b))))
 
 
-def mul_abac(F: Field, a: Element, b: Element, c: Element, width: int) -> tuple[Element, Element]:
-    T = table(F.m, words_of(F, a))
-    return _sum_of_products(F, width, (T, b)), _sum_of_products(F, width, (T, c))
+def mul(F: Field, a: Element, b: Element, comb: Comb = accumulate) -> Element:
+    return reduce_shift(F, join(comb_mul(F.m, words_of(F, a), words_of(F, b), comb)))
 
 
-def mul_abcd(F: Field, a: Element, b: Element, c: Element, d: Element, width: int) -> Element:
-    return _sum_of_products(F, width, (table(F.m, words_of(F, a)), b), (table(F.m, words_of(F, c)), d))
+def mul_ab_ac(
+    F: Field, a: Element, b: Element, c: Element, comb: Comb = accumulate
+) -> tuple[Element, Element]:
+    R, S = comb_mul_abac(F.m, words_of(F, a), words_of(F, b), words_of(F, c), comb)
+    return reduce_shift(F, join(R)), reduce_shift(F, join(S))
+
+
+def mul_ab_cd(F: Field, a: Element, b: Element, c: Element, d: Element, comb: Comb = accumulate) -> Element:
+    A, B, C, D = (words_of(F, x) for x in (a, b, c, d))
+    return reduce_shift(F, join(comb_mul_abcd(F.m, A, B, C, D, comb)))
+
+
+def mul128(F: Field, a: Element, b: Element) -> Element:
+    return mul(F, a, b, accumulate128)
+
+
+def mul_ab_ac128(F: Field, a: Element, b: Element, c: Element) -> tuple[Element, Element]:
+    return mul_ab_ac(F, a, b, c, accumulate128)
+
+
+def mul_ab_cd128(F: Field, a: Element, b: Element, c: Element, d: Element) -> Element:
+    return mul_ab_cd(F, a, b, c, d, accumulate128)

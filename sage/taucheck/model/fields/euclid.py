@@ -4,7 +4,7 @@ Each takes the numerator b and the denominator a, as the paper does; inversion i
 integers here, so that u + z^j·v is `u ^ v << j`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from taucheck.model.fields.reduction import remainder
 from taucheck.model.fields.words import W, clmul
@@ -24,7 +24,7 @@ def eea(F: Field, b: Element, a: Element) -> Element:
 
 
 def bea(F: Field, b: Element, a: Element) -> Element:
-    """Algorithm 3.2, with the same invariants. Comparing u and v as integers stands in for their degrees."""
+    """Algorithm 3.2, with the same invariants."""
     f = F.params.modulus
     u, v, g1, g2 = F.integer(a), f, F.integer(b), 0
     while True:
@@ -33,7 +33,7 @@ def bea(F: Field, b: Element, a: Element) -> Element:
             g1 = (g1 ^ f if g1 % 2 else g1) >> 1
         if u == 1:
             return F.element(g1)
-        if u < v:
+        if u.bit_length() < v.bit_length():
             u, v, g1, g2 = v, u, g2, g1
         u, g1 = u ^ v, g1 ^ g2
 
@@ -46,7 +46,7 @@ def almost_inverse(F: Field, b: Element, a: Element) -> tuple[int, int]:
             u, g2, k = u >> 1, g2 << 1, k + 1
         if u == 1:
             return remainder(F, g1), k
-        if u < v:
+        if u.bit_length() < v.bit_length():
             u, v, g1, g2 = v, u, g2, g1
         u, g1 = u ^ v, g1 ^ g2
 
@@ -101,3 +101,17 @@ def inv_bea(F: Field, a: Element) -> Element:
 
 def inv_aia(F: Field, a: Element, correction: str) -> Element:
     return aia(F, F.one, a, correction)
+
+
+def long_shifts(F: Field, **_: str) -> Iterator[tuple[Element]]:
+    """Denominators that make u fall by a word or more at once, from either end, or end the loop at once."""
+    exponents = {e for e in (0, 1, 62, 63, 64, 65, 126, 127, 128, F.m - 1) if e < F.m}
+    for e in sorted(exponents):
+        yield (F.z**e,)
+        if e:
+            yield from ((F.z**e + 1,), (F.z**F.m + F.z**e or F.one,))
+    yield from ((F.z**F.m,), (1 / F.z,), (F.z ** (-2 * F.m),))
+
+
+def long_shifts_of_full_numerators(F: Field, **_: str) -> Iterator[tuple[Element, Element]]:
+    return ((F.element(2**F.m - 1), a) for (a,) in long_shifts(F))

@@ -109,10 +109,10 @@ def mul_five_words(F: Field, a: Element, b: Element) -> Element:
     return reduce_shift(F, join(five_words(words_of(F, a), words_of(F, b))))
 
 
-def mul_abac(F: Field, a: Element, b: Element, c: Element) -> tuple[Element, Element]:
+def mul_ab_ac(F: Field, a: Element, b: Element, c: Element) -> tuple[Element, Element]:
     R, S = karat_rec_abac(words_of(F, a), words_of(F, b), words_of(F, c))
     return reduce_shift(F, join(R)), reduce_shift(F, join(S))
 
 
-def mul_abcd(F: Field, a: Element, b: Element, c: Element, d: Element) -> Element:
+def mul_ab_cd(F: Field, a: Element, b: Element, c: Element, d: Element) -> Element:
     return reduce_shift(F, join(karat_rec_abcd(*(words_of(F, x) for x in (a, b, c, d)))))

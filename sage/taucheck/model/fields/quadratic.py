@@ -7,7 +7,7 @@ half-trace is stored. They drop H(1) and Tr(z^i), which are 0 or 1 and only choo
 from collections.abc import Iterable
 from functools import cache
 
-from taucheck.model.fields.linear import Table, halftrace_column
+from taucheck.model.fields.linear import Table, by_matrix, halftrace_column
 from taucheck.model.fields.roots import even_and_odd_by_shuffles
 from taucheck.model.runtime import Element
 from taucheck.model.structures import Field
@@ -38,6 +38,10 @@ def trace_mask(F: Field) -> int:
 
 def trace(F: Field, c: Element) -> Element:
     return F.element((F.integer(c) & trace_mask(F)).bit_count() % 2)
+
+
+def halftrace_matrix(F: Field, c: Element) -> Element:
+    return by_matrix(F, [halftrace_column(F, i) for i in range(F.m)], c)
 
 
 @cache

@@ -1,5 +1,8 @@
 """Squaring, which puts a zero between any two bits and reduces, and multi-squaring a ↦ a^(2^k)."""
 
+from collections.abc import Iterator
+
+from taucheck.model.chains.library import table_chain
 from taucheck.model.fields.linear import by_matrix, multisqr_columns, multisqr_table
 from taucheck.model.fields.reduction import reduce_shift
 from taucheck.model.fields.registers import interleave, nibbles_of, registers_of, shuffle
@@ -59,25 +62,29 @@ def multisqr_by_matrix(F: Field, a: Element, k: int) -> Element:
     return by_matrix(F, multisqr_columns(F, k), a)
 
 
-def halving_steps(m: int, k: int) -> tuple[list[int], int]:
-    """k mod m as a sum of terms ⌊m/2⌋, ⌊m/4⌋, … and a short rest, so that a few tables serve every k."""
-    k, steps, step = k % m, [], m // 2
-    while step >= SHORTEST_TABLE:
-        count, k = divmod(k, step)
-        steps += [step] * count
-        step //= 2
-    return steps, k
+def halving_powers(m: int) -> list[int]:
+    """⌊m/2⌋, ⌊m/4⌋, …: with these few tables, any k leaves fewer than 12 squarings."""
+    return [m >> i for i in range(1, m.bit_length()) if m >> i >= SHORTEST_TABLE]
 
 
 def multisqr_tables(F: Field, a: Element, k: int, block: int) -> Element:
-    steps, rest = halving_steps(F.m, k)
-    for step in steps:
-        a = multisqr_by_table(F, a, step, block)
-    return multisqr_repeated(F, a, rest)
+    k %= F.m
+    for power in halving_powers(F.m):
+        while k >= power:
+            a, k = multisqr_by_table(F, a, power, block), k - power
+    return multisqr_repeated(F, a, k)
 
 
 def multisqr_matrices(F: Field, a: Element, k: int) -> Element:
-    steps, rest = halving_steps(F.m, k)
-    for step in steps:
-        a = multisqr_by_matrix(F, a, step)
-    return multisqr_repeated(F, a, rest)
+    """With the matrices that inversion needs anyway."""
+    k %= F.m
+    for power in reversed(table_chain(F.m).tables):
+        while k >= power:
+            a, k = multisqr_by_matrix(F, a, power), k - power
+    return multisqr_repeated(F, a, k)
+
+
+def table_boundaries(F: Field, block: int) -> Iterator[tuple[Element, int]]:
+    """Each table alone and just missed, on the element that takes the last entry of every row."""
+    for power in halving_powers(F.m):
+        yield from ((F.element(2**F.m - 1), k) for k in (power, power - 1))
