@@ -101,7 +101,7 @@ static bool has_scheme(const bec_call *call) {
 
 /* Up to w = 4 all schemes have the same digits. */
 static bool has_own_digits(const bec_call *call) {
-    return call->parameter[1] == 0 || call->parameter[0] > 4;
+    return call->parameter[1] == BEC_HMV || call->parameter[0] > 4;
 }
 
 static bec_status list_digits(const bec_call *call, const bec_digit_set *D) {

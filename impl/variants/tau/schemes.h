@@ -11,6 +11,7 @@
 #define BEC_TAU_MAX_ENTRIES BEC_TAU_ENTRIES(BEC_TAU_MAX_WIDTH)
 
 /* (mu tau)^power Q_u, where Q_-u = -Q_u. */
+#define BEC_MAX_TERM_POWER 4
 typedef struct bec_term {
     int16_t u;
     uint16_t power;
