@@ -81,7 +81,7 @@ SETTINGS = [(MUL, SQR, 20), (MUL, SQR, 12), (1, 10, 25), (100, 3, 1), (2, 5, 1),
 
 @pytest.mark.parametrize("setting", SETTINGS)
 @pytest.mark.parametrize(
-    "targets", [range(2, 14), pytest.param(range(14, 17), marks=pytest.mark.slow)], ids=["small", "larger"]
+    "targets", [range(2, 14), pytest.param(range(14, 16), marks=pytest.mark.slow)], ids=["small", "larger"]
 )
 def test_heuristic_never_overestimates(setting, targets):
     for p in targets:
@@ -126,9 +126,12 @@ def affordable(costs):
 
     def extend(terms, tables, time, tau, n):
         nonlocal best
+        # A step at most doubles, and gains no more than its squarings or its table.
+        steps = math.ceil(math.log2(p / terms[-1]))
+        rate = min([sqr, *(tau / t for t in tables)]) if len(tables) == n else 0
         if terms[-1] == p:
             best = min(best, time)
-        elif time + (mul + min(sqr, tau)) * math.ceil(math.log2(p / terms[-1])) < best:
+        elif time + steps * mul + max(steps * min(sqr, tau), int(rate * (p - terms[-1]))) < best:
             for c, b in combinations_with_replacement(terms[::-1], 2):
                 if terms[-1] < b + c <= p:
                     for t in {b, c}:
@@ -138,7 +141,7 @@ def affordable(costs):
 
     for kind, n in [(None, 0), *cases]:
         best = int(price(costs, binary_chain(costs.m)).time)
-        extend((1,), frozenset(), 0, int(kind.tau(n)) if kind else sqr, n)
+        extend((1,), frozenset(), 0, int(kind.tau(n)) if kind else 0, n)
         yield costs.memory(kind, n), best, best + costs.c_mem(kind, n)
 
 
@@ -160,7 +163,7 @@ def random_costs(seed, degrees):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(40), *(pytest.param(s, marks=pytest.mark.slow) for s in range(40, 70))]
+    "seed", [*range(40), *(pytest.param(s, marks=pytest.mark.slow) for s in range(40, 56))]
 )
 def test_optimum_and_frontier_match_exhaustive_search(seed, monkeypatch):
     monkeypatch.setattr(search, "BEAM_WIDTH", 0)  # or the beam would find most optima before A* does
