@@ -112,6 +112,9 @@ bool bec_request_parse(bec_request *request, bec_backend backend, bec_span line,
 /* Runs the handler once. */
 bec_status bec_request_run(const bec_request *request);
 
+/* Appends the reply for a call that has run and returned `status`. */
+void bec_reply_format(const bec_entry *entry, const bec_call *call, bec_status status, bec_text *reply);
+
 /* Runs it into junk-filled outputs and appends the reply. With `aliasing` it runs again for each way that an
  * output or an equal input can share memory with an input; if the replies differ, the reply is an `error`. */
 void bec_request_answer(bec_request *request, bool aliasing, bec_text *reply);

@@ -81,8 +81,7 @@ bec_status bec_request_run(const bec_request *request) {
     return run(request->entry, &request->call);
 }
 
-static void run_and_format(const bec_entry *entry, const bec_call *call, bec_text *reply) {
-    const bec_status status = run(entry, call);
+void bec_reply_format(const bec_entry *entry, const bec_call *call, bec_status status, bec_text *reply) {
     if (status != BEC_OK) {
         refuse(reply, status);
         return;
@@ -112,7 +111,7 @@ static bool same_when_aliased(bec_request *request, size_t result, size_t arg, c
         if (entry->args[i] == entry->args[arg] && memcmp(&request->args[i], &request->args[arg], size) == 0)
             call.in[i] = call.out[result];
     }
-    run_and_format(entry, &call, &reply);
+    bec_reply_format(entry, &call, run(entry, &call), &reply);
     return strcmp(buffer, expected) == 0;
 }
 
@@ -120,7 +119,7 @@ void bec_request_answer(bec_request *request, bool aliasing, bec_text *reply) {
     const bec_entry *entry = request->entry;
     const size_t start = reply->length;
     fill_results(request, 0xa5);
-    run_and_format(entry, &request->call, reply);
+    bec_reply_format(entry, &request->call, bec_request_run(request), reply);
     for (size_t result = 0; aliasing && result < entry->result_count; result++) {
         for (size_t arg = 0; arg < entry->arg_count; arg++) {
             if (entry->results[result] == entry->args[arg] &&

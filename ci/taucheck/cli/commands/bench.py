@@ -1,0 +1,73 @@
+"""`taucheck bench`"""
+
+import dataclasses
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from taucheck.cli import options
+from taucheck.spec.errors import BadInput, quoted
+from taucheck.spec.parameters import BACKENDS
+from taucheck.spec.stage import Selection, Settings
+
+_PLOT_FORMATS = (".svg", ".png", ".pdf")
+
+
+def bench(
+    curves: options.Curves = None,
+    targets: options.Targets = None,
+    ops: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--op", metavar="OP", help="This operation and its variants, or one OP/VARIANT; repeatable."
+        ),
+    ] = None,
+    variants: Annotated[bool, typer.Option("--variants", help="Every operation and every variant.")] = False,
+    peers: Annotated[
+        bool, typer.Option("--peers", help="Also OpenSSL and, if cargo is present, xs233.")
+    ] = False,
+    json_file: options.Json = None,
+    plot: Annotated[
+        Path | None,
+        typer.Option(
+            "--plot", metavar="FILE", help="Draw the times; --peers draws .taucheck/bench.svg by default."
+        ),
+    ] = None,
+    rounds: Annotated[int, typer.Option("--rounds", min=3, max=10_000, help="Samples for each row.")] = 21,
+    seed: options.Seed = 0,
+    impl: options.Impl = None,
+) -> None:
+    """Time libbec, and check the results that are timed."""
+    from taucheck.cli.bench import display, session
+    from taucheck.cli.views import check_writable
+
+    named = [target.strip().lower() for target in targets or ()]
+    for target in named:
+        if target not in (*BACKENDS, *session.PEERS):
+            raise BadInput(
+                f"cannot time {quoted(target)}; bench knows {', '.join((*BACKENDS, *session.PEERS))}"
+            )
+    chosen = tuple(dict.fromkeys([*(named or BACKENDS), *(session.PEERS if peers else ())]))
+    settings = Settings(Selection.named(curves or ()), chosen, seed, impl)
+    subjects = session.Subject.named(ops or (), variants)
+    plot = plot or (settings.directory / "bench.svg" if peers else None)
+    if plot and plot.suffix.lower() not in _PLOT_FORMATS:
+        raise BadInput(f"the plot's name must end in one of {', '.join(_PLOT_FORMATS)}")
+    check_writable(json_file, plot)
+
+    timings = session.run(subjects, settings, rounds, required=named)
+    if json_file:
+        json_file.write_text(
+            json.dumps(list(map(dataclasses.asdict, timings)), indent=1) + "\n", encoding="utf-8"
+        )
+    display.show(timings)
+    if plot:
+        display.plot(timings, plot)
+        print(f"taucheck: the plot is in {plot}", file=sys.stderr)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(bench)
