@@ -16,6 +16,14 @@ Curves = Annotated[
 Targets = Annotated[
     list[str] | None, typer.Option("--target", metavar="T", help="Only this target; repeatable.")
 ]
+Ops = Annotated[
+    list[str] | None,
+    typer.Option("--op", metavar="OP[/VARIANT]", help="Only this operation or variant; repeatable."),
+]
+Known = Annotated[
+    list[Path] | None,
+    typer.Option("--known", metavar="FILE", help="Known differences of an outside target; repeatable."),
+]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31 - 1, help="Seed of every random choice.")]
 Impl = Annotated[
     Path | None, typer.Option("--impl", metavar="DIR", help="Check this copy of the C library's folder.")

@@ -24,10 +24,7 @@ def register(app: typer.Typer) -> None:
 
 def diff(
     targets: options.Targets = None,
-    ops: Annotated[
-        list[str] | None,
-        typer.Option("--op", metavar="OP[/VARIANT]", help="Only this operation or variant; repeatable."),
-    ] = None,
+    ops: options.Ops = None,
     curves: options.Curves = None,
     seconds: Annotated[
         float | None, options.seconds("--time", "Search for this long, instead of the gate's counts.")
@@ -35,10 +32,7 @@ def diff(
     directory: options.Directory = Path(".taucheck"),
     seed: options.Seed = 0,
     impl: options.Impl = None,
-    known: Annotated[
-        list[Path] | None,
-        typer.Option("--known", metavar="FILE", help="Known differences of an outside target; repeatable."),
-    ] = None,
+    known: options.Known = None,
     timeout: options.Timeout = None,
     json_file: options.Json = None,
 ) -> None:

@@ -48,7 +48,14 @@ def replay(
 
     from taucheck.diff.replay import reproduce
 
-    with launch.prepare(name, Selection.named([request.domain.name]), impl, timeout).open() as opened:
+    selection = Selection.named([request.domain.name])
+    if finding.origin == "fuzz" and name in BACKENDS:  # it may show under the sanitizers only
+        from taucheck.fuzz import builds
+
+        launcher = builds.launcher(builds.sanitized(selection.fields, impl), name, timeout)
+    else:
+        launcher = launch.prepare(name, selection, impl, timeout)
+    with launcher.open() as opened:
         account = reproduce(opened, request, impl)
     if account is None:
         print(printable(f"{name} now answers correctly: {request}"))

@@ -1,0 +1,20 @@
+# Added to libbec's build through BEC_EXTRA_DIRS. The sanitizers come from that build's CMAKE_C_FLAGS.
+
+add_executable(bec-fuzz harness/arguments.c harness/comparisons.c harness/mutator.c harness/plan.c harness/target.c)
+target_link_libraries(bec-fuzz PRIVATE bec_dispatch)
+target_link_options(bec-fuzz PRIVATE -fsanitize=fuzzer)
+foreach(name cmp4 cmp8 const_cmp4 const_cmp8)
+    target_link_options(bec-fuzz PRIVATE -Wl,--wrap=__sanitizer_cov_trace_${name})
+endforeach()
+
+# The harness and the dispatcher's handling of text are not under test. Instrumented, they would take most of the
+# time, and their coverage would fill the corpus.
+target_compile_options(bec-fuzz PRIVATE -O2 -fno-sanitize=all)
+set(dispatch "${PROJECT_SOURCE_DIR}/dispatch")
+set_property(SOURCE "${dispatch}/entries.c" "${dispatch}/request.c" "${dispatch}/text.c"
+             TARGET_DIRECTORY bec_dispatch APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize=all)
+set(ignored "${CMAKE_CURRENT_SOURCE_DIR}/harness/uninstrumented.txt")
+foreach(target bec_common bec_dispatch)
+    target_compile_options(${target} PRIVATE "-fsanitize-ignorelist=${ignored}"
+                                             "-fsanitize-coverage-ignorelist=${ignored}")
+endforeach()

@@ -1,0 +1,134 @@
+"""Runs libFuzzer, with the judge at the other end of its pipe."""
+
+import fcntl
+import os
+import re
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from taucheck.diff.process import Breakdown, Failure
+from taucheck.fuzz import builds
+from taucheck.fuzz.judge import Judge
+from taucheck.fuzz.plan import MAX_INPUT, Mode
+from taucheck.spec.errors import CouldNotCheck, printable
+
+_FLAGS = (
+    f"-max_len={MAX_INPUT}",
+    "-entropic=0",  # it credits a mutant to the entry that it offered, which the mutator is free to pass over
+    "-timeout=0",  # waiting for the judge would count; `Engine` watches for hangs itself
+    "-rss_limit_mb=0",
+    "-detect_leaks=0",
+    "-print_funcs=0",
+)
+_PIPE_BYTES = 4096
+"""Small, so that the target cannot get far ahead of the judge."""
+_KEPT_LOG = 1 << 15
+_TICK = 0.2
+_ENDED_FROM_OUTSIDE = (72, -signal.SIGKILL, -signal.SIGHUP)
+"""libFuzzer exits with the first after SIGINT or SIGTERM."""
+_STATUS = re.compile(r"\bcov: (\d+) ft: \d+ corp: (\d+)")
+
+
+@dataclass
+class Engine:
+    judge: Judge
+    proceed: Callable[["Engine"], bool] = lambda _: True
+    """Asked several times a second."""
+    coverage: int = 0
+    """Edges of the library's control-flow graph that were reached."""
+    entries: int = 0
+    loaded: bool = False
+    """Whether libFuzzer has run all of the corpus that it was given."""
+
+    def run(self, mode: Mode, folders: Sequence[Path], flags: Sequence[str], *, timed: bool) -> bool:
+        """Start it again after each crash. True if it came to its own end. It writes to the first folder."""
+        self.judge.timed = timed
+        while not self.judge.enough:
+            with tempfile.TemporaryDirectory(prefix="taucheck-fuzz-") as scratch:
+                outcome = self._once(mode, [*flags, *(str(f.absolute()) for f in folders)], Path(scratch))
+            if isinstance(outcome, bool):
+                return outcome
+            if not (running := self.judge.shared.running()):
+                said = printable("\n".join(outcome.log.splitlines()[-12:]))
+                raise CouldNotCheck(f"the fuzzer itself {outcome}\n{said}")
+            self.judge.shared.forget_running()
+            self.judge.broke_down(*running, outcome)
+        return False
+
+    def _once(self, mode: Mode, arguments: list[str], scratch: Path) -> bool | Failure:
+        judge, shared = self.judge, self.judge.shared.descriptor
+        reading, writing = os.pipe()
+        with open(reading, "rb", buffering=0) as pipe:  # noqa: PTH123 (a descriptor)
+            try:
+                fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+                plan = scratch / "plan"
+                plan.write_text(judge.plan.text(mode, timed=judge.timed, judge=writing, shared=shared))
+                process = subprocess.Popen(
+                    [judge.built.program("bec-fuzz"), *_FLAGS, *arguments],
+                    cwd=scratch,
+                    env=os.environ | builds.environment() | {"TAUCHECK_FUZZ_PLAN": str(plan)},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    pass_fds=(writing, shared),
+                    start_new_session=True,
+                )
+            finally:
+                os.close(writing)
+            with process:
+                try:
+                    return self._attend(process, pipe.fileno())
+                finally:
+                    process.kill()
+
+    def _attend(self, process: subprocess.Popen[bytes], pipe: int) -> bool | Failure:
+        assert process.stdout
+        events, partial, log = select.poll(), {pipe: b"", process.stdout.fileno(): b""}, ""
+        for descriptor in partial:
+            events.register(descriptor, select.POLLIN)
+        executions, stalled, tick = -1, 0.0, 0.0
+        while partial:
+            ready = events.poll(1000 * _TICK)
+            for descriptor, _ in ready:
+                if not (chunk := os.read(descriptor, 1 << 16)):
+                    events.unregister(descriptor)
+                    del partial[descriptor]
+                    continue
+                complete, _, partial[descriptor] = (partial[descriptor] + chunk).rpartition(b"\n")
+                if text := complete.decode(errors="replace"):
+                    if descriptor == pipe:
+                        self._weigh(text)
+                    else:
+                        self._note(text)
+                        log = f"{log}{text}\n"[-_KEPT_LOG:]
+            if self.judge.enough:
+                return False
+            if time.monotonic() > tick:
+                tick = time.monotonic() + _TICK
+                if not self.proceed(self):
+                    return False
+            if not ready:
+                stalled = stalled + _TICK if executions == self.judge.shared.executions else 0
+                executions = self.judge.shared.executions
+                if stalled > builds.TIMEOUT:
+                    return Failure(Breakdown.HANG, f"no reply within {builds.TIMEOUT:g} s")
+        status = process.wait()
+        if status in _ENDED_FROM_OUTSIDE:
+            raise CouldNotCheck("something outside taucheck ended the fuzzer")
+        return Failure(Breakdown.CRASH, f"exit status {status}", log) if status else True
+
+    def _weigh(self, lines: str) -> None:
+        for line in lines.split("\n"):
+            if not self.judge.enough:
+                self.judge.weigh(line)
+
+    def _note(self, text: str) -> None:
+        self.loaded |= "\tINITED" in text
+        for coverage, entries in _STATUS.findall(text)[-1:]:
+            self.coverage, self.entries = int(coverage), int(entries)

@@ -1,0 +1,164 @@
+"""Weighs the answers that the fuzz target sends, and turns its crashes into findings."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from taucheck.diff import comparison, findings
+from taucheck.diff.findings import Finding
+from taucheck.diff.generators.boundary import multiplies
+from taucheck.diff.generators.space import space
+from taucheck.diff.known import Difference
+from taucheck.diff.launch import Launcher
+from taucheck.diff.process import Breakdown, Failure
+from taucheck.diff.shrink import shrink
+from taucheck.diff.targets import Answer, Target
+from taucheck.fuzz import builds, reports
+from taucheck.fuzz.plan import Form, Lane, Plan, Shared
+from taucheck.impl.build import Build
+from taucheck.model.oracle import Case
+from taucheck.spec.errors import BadInput
+from taucheck.spec.kinds import Value
+from taucheck.spec.protocol import Reply, Request, Status
+from taucheck.spec.stage import Settings
+
+ORIGIN = "fuzz"
+MOST_FINDINGS = 12
+"""Then a run stops. One fault in a kernel can show in every operation."""
+MOST_CRASHES = 3
+"""Then too, since each means starting again."""
+_SHRINK_WRONG, _SHRINK_DEAR, _SHRINK_CRASH = 400, 30, 4
+"""Attempts to simplify a failing input."""
+
+
+class Judge:
+    """Holds child processes, which `stack` ends."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        built: Build,
+        settings: Settings,
+        stack: ExitStack,
+        guests: Sequence[Launcher] = (),
+        known: Mapping[str, Sequence[Difference]] | None = None,
+        announce: Callable[[Finding, Path], None] = lambda *_: None,
+    ) -> None:
+        """`guests` are further targets, which are asked what Sage is asked."""
+        self.plan, self.built, self.settings = plan, built, settings
+        self.shared = Shared(plan)
+        stack.callback(self.shared.close)
+        self._targets = [stack.enter_context(builds.launcher(built, name).open()) for name in plan.backends]
+        self._guests = [stack.enter_context(guest.open()) for guest in guests]
+        self._known, self._announce = known or {}, announce
+        self._declined: set[tuple[int, str]] = set()
+        self.verdicts: Counter[tuple[int, str]] = Counter()
+        """How many answers Sage has weighed, by form and target."""
+        self.cases = 0
+        self.found: dict[tuple[int, str], tuple[Finding, Path]] = {}
+        self.crashes = 0
+        self.timed = False
+
+    @property
+    def enough(self) -> bool:
+        return len(self.found) >= MOST_FINDINGS or self.crashes >= MOST_CRASHES
+
+    @property
+    def exhausted(self) -> bool:
+        """Whether every form has a finding on every target that it is run for."""
+        return bool(self.found) and all(
+            (index, name) in self.found
+            for index, form in enumerate(self.plan.forms)
+            for name in [guest.name for guest in self._guests] or form.backends
+        )
+
+    def weigh(self, line: str) -> None:
+        """One line from `send_to_judge` in `target.c`."""
+        start = time.perf_counter_ns()
+        number, arguments, *rest = line.split("\t")
+        index = int(number)
+        form = self.plan.forms[index]
+        request = form.read(arguments)
+        case = Case(form.op, form.domain, request.args)
+        self.cases += 1
+        for givers, text in zip(map(int, rest[::2]), rest[1::2], strict=True):
+            try:
+                answer: Answer = Reply.parse(text, form.op)
+            except BadInput as error:
+                answer = Failure(Breakdown.RUBBISH, str(error))
+            wrong = comparison.fault(case, answer, form.choice)
+            for backend, name in enumerate(self.plan.backends):
+                if givers >> backend & 1:
+                    self.verdicts[index, name] += 1
+                    if wrong:
+                        self._condemn(Lane(index, backend), request, answer)
+        for guest in self._guests:
+            self._consult(guest, index, request, case)
+        if self.timed:
+            self.shared.observe_cost(form.question, time.perf_counter_ns() - start)
+
+    def broke_down(self, lane: Lane, arguments: str, failure: Failure) -> None:
+        self.crashes += 1
+        self._condemn(lane, self.plan.forms[lane.form].read(arguments), failure)
+
+    def _condemn(self, lane: Lane, request: Request, answer: Answer) -> None:
+        """A lane has one finding at most, and is then run no more."""
+        if not self.shared.muted(lane):
+            self.shared.mute(lane)
+            self._record(self._targets[lane.backend], lane.form, request, answer)
+
+    def _consult(self, guest: Target, index: int, request: Request, case: Case) -> None:
+        key = index, guest.name
+        if key in self.found or key in self._declined or not _takes(guest, self.plan.forms[index], request):
+            return
+        answer = guest.ask([request])[0]
+        if isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED and guest.outside:
+            if not self.verdicts[key]:
+                self._declined.add(key)
+        elif not comparison.fault(case, answer, request.choice):
+            self.verdicts[key] += 1
+        elif self._finding(guest, request, answer):
+            self.verdicts[key] += 1
+            self.crashes += isinstance(answer, Failure) and answer.kind is Breakdown.HANG
+            self._record(guest, index, request, answer)
+
+    def _finding(self, target: Target, request: Request, answer: Answer) -> Finding | None:
+        case = Case(request.op, request.domain, request.args)
+        found = comparison.finding(target, request, case, answer, self.settings.impl)
+        if not found or any(known.covers(found) for known in self._known.get(target.name, ())):
+            return None
+        if not target.outside and (report := reports.parse(found.log, self.built.source)):
+            found = replace(found, fault=str(report), got="(crashed)", log=report.text)
+        return replace(found, origin=ORIGIN)
+
+    def _record(self, target: Target, index: int, request: Request, answer: Answer) -> None:
+        original = self._finding(target, request, answer)
+        assert original
+        findings.save(original, self.settings.directory)  # now, in case the run is killed
+        failures = {request.args: original}
+
+        def fails(args: tuple[Value, ...]) -> bool:
+            simpler = replace(request, args=args)
+            found = self._finding(target, simpler, target.ask([simpler])[0])
+            if found and (found.signature, found.fault) == (original.signature, original.fault):
+                failures[args] = found
+            return args in failures
+
+        attempts = _SHRINK_DEAR if multiplies(request.op) else _SHRINK_WRONG
+        if isinstance(answer, Failure):
+            attempts = 0 if answer.kind is Breakdown.HANG else _SHRINK_CRASH
+        values = space(request.domain, self.plan.seed)
+        found = failures[shrink(request.op, values, request.args, fails, attempts)]
+        self.found[index, target.name] = found, findings.save(found, self.settings.directory)
+        self._announce(*self.found[index, target.name])
+
+
+def _takes(guest: Target, form: Form, request: Request) -> bool:
+    if not guest.outside:
+        return bool(form.choice or form.op.judge)  # the definition cannot differ from itself
+    # An empty point is written `-`, which the protocol asks outsiders to read in digests only.
+    slots = zip(form.op.args, request.args, strict=True)
+    return not form.choice and all(value or slot.kind.name != "point" for slot, value in slots)

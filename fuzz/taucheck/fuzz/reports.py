@@ -1,0 +1,41 @@
+"""Reads a sanitizer's report."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from taucheck.spec.errors import printable
+
+_START = re.compile(r"^(?:==\d+== ?(?:ERROR|WARNING): |.*: runtime error: )", re.MULTILINE)
+_SUMMARY = re.compile(r"^SUMMARY: (\w+): ([A-Za-z_-]+(?: signal)?)", re.MULTILINE)
+_FRAME = re.compile(r"^ +#\d+ 0x[0-9a-f]+ in (\S+) (.+?):(\d+)(?::\d+)?$", re.MULTILINE)
+SHOWN_LINES = 12
+
+
+@dataclass(frozen=True)
+class Report:
+    tool: str
+    kind: str
+    place: str
+    """`impl/FILE:LINE` of the innermost frame that is in libbec."""
+    text: str
+    """Its first lines, without the addresses that differ from run to run."""
+
+    def __str__(self) -> str:
+        return f"{self.tool} reports {self.kind}" + (f": at {self.place}" if self.place else "")
+
+
+def parse(log: str, source: Path) -> Report | None:
+    """The first report in a program's standard error. `source` is the folder that it was built from."""
+    if not (summary := _SUMMARY.search(log)):
+        return None
+    start = _START.search(log, 0, summary.start())
+    body = log[start.start() if start else 0 : summary.start()]
+    place = ""
+    for _, file, line in _FRAME.findall(body):
+        if not place and (path := Path(file).resolve()).is_relative_to(source):
+            place = f"impl/{path.relative_to(source)}:{line}"
+    stack = body.partition("\n\n")[0].replace(f"{source}/", "impl/")
+    stack = re.sub(r"==\d+==|(?: (?:on address|at pc|at|bp|sp))? 0x[0-9a-f]+(?: in)?", "", stack)
+    lines = [line for line in stack.splitlines() if "fuzzer::" not in line and "+0x" not in line]
+    return Report(summary[1], summary[2], place, printable("\n".join(lines[:SHOWN_LINES])))

@@ -1,0 +1,122 @@
+"""The gate's stage `fuzz`: the corpus under the sanitizers, then a short seeded run.
+
+Its lengths are counts and not times, so the same seed gives the same run.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from taucheck.diff import findings
+from taucheck.diff.generators.boundary import multiplies
+from taucheck.diff.scope import Scope
+from taucheck.fuzz import builds, corpus
+from taucheck.fuzz.engine import Engine
+from taucheck.fuzz.judge import Judge
+from taucheck.fuzz.plan import Form, Lane, Mode, Plan
+from taucheck.impl import source
+from taucheck.impl.build import Build
+from taucheck.spec.errors import CouldNotCheck
+from taucheck.spec.evidence import Evidence, Outcome
+from taucheck.spec.parameters import Domain
+from taucheck.spec.stage import Job, Settings
+
+STAGE = "fuzz"
+CLAIM = "no sanitizer report, and no answer that differs from another backend's or from Sage's"
+METHOD = "libFuzzer under ASan and UBSan"
+
+MUTANTS = 1000
+"""For each field and each curve."""
+_CASES = {(False, False): 100, (False, True): 8, (True, False): 2, (True, True): 1}
+"""Boundary cases for a form, by whether it multiplies points and whether it is a variant."""
+
+
+def jobs(settings: Settings) -> list[Job]:
+    if not settings.backends:
+        return []
+    stored = [*corpus.seeds(), *corpus.Store(settings.directory).lines()]
+    try:
+        built = builds.sanitized(settings.selection.fields, settings.impl)
+    except CouldNotCheck as reason:
+        return [_settled(name, Outcome.UNKNOWN, str(reason)) for name in settings.backends]
+    absent = [name for name in settings.backends if name not in built.backends]
+    found = [_settled(name, Outcome.NOT_RUN, f"this CPU cannot run the backend {name}") for name in absent]
+    if len(absent) < len(settings.backends):
+        for domain in (*settings.selection.fields, *settings.selection.curves):
+            lines = [line for line in stored if line.split()[1:2] == [domain.name]]
+            cost = domain.field.m / (400 if domain == domain.field else 150)
+            found.append(Job(STAGE, domain.name, partial(_check, built, settings, domain, lines), cost))
+    return found
+
+
+def _settled(backend: str, outcome: Outcome, detail: str) -> Job:
+    record = Evidence(STAGE, backend, CLAIM, METHOD, outcome, target=backend, detail=detail)
+    return Job(STAGE, backend, partial(list, [record]), 0)
+
+
+def _boundary(plan: Plan) -> Iterator[str]:
+    for question in plan.questions:
+        for form in question.forms:
+            cases = question.cases[: _CASES[multiplies(form.op), bool(form.choice)]]
+            yield from (f"{form.head} {arguments}".rstrip() for arguments in cases)
+
+
+def _check(built: Build, settings: Settings, domain: Domain, stored: list[str]) -> list[Evidence]:
+    scope, backends = Scope(), [name for name in built.backends if name in settings.backends]
+    questions = [pair for pair in scope.questions(settings.selection, outside=False) if pair[1] == domain]
+    plan = Plan(questions, backends, scope, settings.seed, thorough=False, also=map(corpus.head, stored))
+    # libFuzzer takes the seed 0 to mean the clock.
+    flags = [f"-seed={settings.seed + 1}", "-reload=0", "-use_value_profile=1"]
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="taucheck-fuzz-")))
+        judge = Judge(plan, built, settings, stack)
+
+        def run(mode: Mode, lines: list[str], mutants: int) -> bool:
+            folder = corpus.unpack(lines, Path(tempfile.mkdtemp(dir=scratch)))
+            return Engine(judge).run(mode, [folder], [*flags, f"-runs={len(lines) + mutants}"], timed=False)
+
+        # The stage `diff` puts the boundary cases to Sage. Here they meet the sanitizers.
+        finished = run(Mode.DISPUTES, list(_boundary(plan)), 0) and run(Mode.ALL, stored, MUTANTS)
+        return list(evidence(judge, finished))
+
+
+def _location(form: Form, impl: Path | None) -> str:
+    return source.locate(form.choice.variant.c if form.choice else form.op.c, impl)
+
+
+def evidence(judge: Judge, finished: bool) -> Iterator[Evidence]:
+    """A record for each operation and variant on each backend."""
+    settings = judge.settings
+    for index, form in enumerate(judge.plan.forms):
+        for name in form.backends:
+            runs = judge.shared.runs(Lane(index, judge.plan.backends.index(name)))
+            record = Evidence(
+                STAGE,
+                form.name,
+                CLAIM,
+                METHOD,
+                Outcome.PASSED,
+                form.domain.name,
+                name,
+                runs,
+                settings.seed,
+                _location(form, settings.impl),
+            )
+            if (index, name) in judge.found:
+                finding, path = judge.found[index, name]
+                yield replace(
+                    record,
+                    outcome=Outcome.FAILED,
+                    location=finding.fault.partition(": at ")[2] or record.location,
+                    detail=finding.describe(),
+                    reproduce=findings.replay_command(path),
+                )
+            elif not finished:
+                yield replace(record, outcome=Outcome.NOT_RUN, detail="the run stopped at its findings")
+            elif not runs:
+                yield replace(record, outcome=Outcome.UNKNOWN, detail="no input reached it")
+            else:
+                yield record
