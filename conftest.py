@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+import sage  # noqa: F401  Unless SageMath has the name first, pytest gives it to the folder sage/.
 from filelock import FileLock
 
 from taucheck.impl.source import source_directory
