@@ -45,7 +45,8 @@ def jobs(settings: Settings) -> list[Job]:
     absent = [name for name in settings.backends if name not in built.backends]
     found = [_settled(name, Outcome.NOT_RUN, f"this CPU cannot run the backend {name}") for name in absent]
     if len(absent) < len(settings.backends):
-        for domain in (*settings.selection.fields, *settings.selection.curves):
+        domains: list[Domain] = [*settings.selection.fields, *settings.selection.curves]
+        for domain in domains:
             lines = [line for line in stored if line.split()[1:2] == [domain.name]]
             cost = domain.field.m / (400 if domain == domain.field else 150)
             found.append(Job(STAGE, domain.name, partial(_check, built, settings, domain, lines), cost))

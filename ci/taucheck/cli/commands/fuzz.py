@@ -150,9 +150,7 @@ def _summarise(campaign: "Campaign", result: "Result") -> Exit:
     progress = result.progress
     print(_status(result))
     reached = sum(progress.forms.values())
-    print(
-        f"reached {reached:,} of {len(progress.forms):,} pairs of an operation or variant and a curve or field"
-    )
+    print(f"reached {reached:,} of {len(progress.forms):,} operations and variants, counted on each curve")
     for guest in campaign.guests:
         print(printable(f"{guest.name}: {progress.answers[guest.name]:,} answers compared"))
     if result.findings:
