@@ -320,7 +320,6 @@ void bec_system_mu_tau_bar_chain_vartime(const bec_curve *C, const bec_system *S
         known = mu_tau_bar(C, S, &chain[i], i == 0 ? &start : &chain[i - 1], signs[i], known);
 }
 
-/* If P has order 2, then x = 0 and P1 is not determined, but a multiple of P has P1 or P2 at infinity. */
 void bec_ladder_recover_vartime(const bec_curve *C, bec_affine *R, const bec_coords *P1, const bec_coords *P2,
                                 const bec_coords *P) {
     bec_coords A;

@@ -85,7 +85,8 @@ void bec_system_mu_tau_bar_chain_vartime(const bec_curve *C, const bec_system *S
                                          bool normalised);
 
 /* The ladder works on abscissas {X, Z} by the formulas bec_formula_ladder_*, which have no exceptional input.
- * R = the point whose abscissa is P1, given that of P2 = P1 + P, where P = {x, y} is finite. */
+ * R = the point whose abscissa is P1, given that of P2 = P1 + P, where P = {x, y} is finite.
+ * If P has order 2, P1 must be a multiple of it. */
 void bec_ladder_recover_vartime(const bec_curve *C, bec_affine *R, const bec_coords *P1, const bec_coords *P2,
                                 const bec_coords *P);
 

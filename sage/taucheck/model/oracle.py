@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any
 
 from taucheck.model import structures
@@ -16,9 +17,9 @@ from taucheck.spec.protocol import Reply, Request, Status
 
 @cache
 def hook(name: str) -> Callable[..., Any]:
-    """The function that the catalogue writes as `module:function`."""
+    """The function that the catalogue writes as `module:function`, or `module:object.method`."""
     module, function = name.split(":")
-    found: Callable[..., Any] = getattr(importlib.import_module(f"taucheck.model.{module}"), function)
+    found: Callable[..., Any] = attrgetter(function)(importlib.import_module(f"taucheck.model.{module}"))
     return found
 
 

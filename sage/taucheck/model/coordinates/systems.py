@@ -223,9 +223,11 @@ LADDER_STEPS = {
 
 
 def ladder_recover(C: Curve, P1: Coordinates, P2: Coordinates, P: Coordinates) -> Point:
-    """The point whose abscissa is P1, given that of P2 = P1 + P and the finite point P = (x, y, 1)."""
+    """The point whose abscissa is P1, given that of P2 = P1 + P and the finite point P = (x, y, 1).
+
+    If P = T, then P1 must be a multiple of it, so that P1 or P2 is infinity.
+    """
     if not P1[1]:
         return C.O
-    # If P = T, then x = 0 and P1 is not determined, but a multiple of T has P1 or P2 at infinity.
     x, y, _ = ladder.recover(C, P1, P2, P) if P2[1] else affine.neg(C, P)
     return C.point(plain(x), plain(y))
