@@ -1,5 +1,7 @@
 """Between points and the raw coordinates of the line protocol, by the definition of each kind."""
 
+from functools import lru_cache
+
 from taucheck.model.coordinates.formulas import Coordinates
 from taucheck.model.runtime import Element, Point
 from taucheck.model.structures import Curve, Refused
@@ -29,6 +31,7 @@ def lift(kind_name: str, C: Curve, P: Point, z: Element) -> Coordinates | None:
     return None
 
 
+@lru_cache(maxsize=1024)  # each argument is read once for every variant and target
 def project(kind_name: str, C: Curve, raw: Coordinates) -> Point:
     """The point that `raw` stands for (for `xz`, one of the two). Raises `Refused` if there is none."""
     if kind_name == "lambda_affine":

@@ -45,7 +45,7 @@ def add_sub(C: Curve, P: Point, Q: Point, system: str) -> tuple[Point, ...]:
 def chain_by_definition(C: Curve, P: Point) -> list[Point]:
     chain = [P]
     for sign in CHAIN_SIGNS:
-        chain.append(sign * mu_tau_bar(C, chain[-1]))
+        chain.append(mu_tau_bar(C, chain[-1] if sign > 0 else -chain[-1]))
     return chain[1:]
 
 

@@ -5,6 +5,7 @@ The catalogue names a member of one of the objects at the end, as in `coordinate
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from taucheck.model.coordinates.formulas import Coordinates
@@ -22,7 +23,7 @@ def enter(S: System, raw: Coordinates) -> Coordinates:
     return raw if len(raw) > 2 else (*raw, S.C.field.one)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RawOperation:
     kinds: tuple[str, ...]
     """Of the arguments."""
@@ -39,14 +40,14 @@ class RawOperation:
         ]
 
     def definition(self, C: Curve, *args: Any) -> Any:
-        points = self.law(C, *self.admit(C, *args))
+        points = _expected(self, C, args)
         return _returned(
             [P if self.result == "point" else lift(self.result, C, P, C.field.one) for P in points]
         )
 
     def judge(self, C: Curve, args: Sequence[Any], results: Sequence[Coordinates], _: object) -> str | None:
         found = tuple(project(self.result, C, raw) for raw in results)
-        return None if found == self.law(C, *self.admit(C, *args)) else "the coordinates are another point's"
+        return None if found == _expected(self, C, tuple(args)) else "the coordinates are another point's"
 
     def algorithm(self, C: Curve, *args: Any, system: str = "", **settings: int) -> Any:
         """In the system named, or else in that of the raw coordinates."""
@@ -62,12 +63,17 @@ class RawOperation:
         return _returned([raw[:size] for raw in (R if isinstance(R[0], tuple) else [R])])
 
 
+@lru_cache(maxsize=256)  # many answers to one question are judged
+def _expected(op: RawOperation, C: Curve, args: tuple[Any, ...]) -> tuple[Point, ...]:
+    return op.law(C, *op.admit(C, *args))
+
+
 def _returned(results: Sequence[Any]) -> Any:
     return results[0] if len(results) == 1 else tuple(results)
 
 
 def mu_tau_bar(C: Curve, P: Point) -> Point:
-    return P - C.mu * frobenius(C, P)
+    return P - frobenius(C, P) if C.mu == 1 else P + frobenius(C, P)
 
 
 def _mu_tau_bar_by_sign(S: System, P: Coordinates, sign: int = 1) -> Coordinates:

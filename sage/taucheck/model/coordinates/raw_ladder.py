@@ -18,7 +18,8 @@ def admit_double(C: Curve, P: Coordinates) -> Point:
 
 
 def double_by_definition(C: Curve, P: Coordinates) -> Any:
-    return lift("xz", C, 2 * project("xz", C, P), C.field.one)
+    A = project("xz", C, P)
+    return lift("xz", C, A + A, C.field.one)
 
 
 def judge_double(
