@@ -7,7 +7,7 @@
  *
  * B is the block size, or 0 for a bit matrix. Prints the backend, then "huge" or "small" for the pages under
  * the tables, then each time in nanoseconds. Each operation waits for the one before, as in an inversion. */
-#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for mmap and clock_gettime */
+#define _DEFAULT_SOURCE /* NOLINT: the C library's own switch, for the flags of mmap */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,14 +15,15 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "field.h"
+#include "field/multisqr.h"
+#include "field/table.h"
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define MAX_BLOCK 16
 #define MAX_TABLES 20
 #define MAX_RUNS 32
 #define MAX_TABLE_BYTES ((size_t)256 << 20)
-#define SAMPLES 201
+#define SAMPLES 31
 #define SAMPLE_NS 5e4 /* so that reading the clock is a thousandth of a sample */
 #define WARM_UP 2000
 
@@ -32,7 +33,7 @@ typedef struct step {
 } step;
 
 typedef struct workload {
-    bec_field F; /* without its own matrices, so that bec_fe_multisqr only squares */
+    const bec_field *F;
     unsigned block, length;
     step steps[BEC_MAX_DEGREE];
     bec_fe terms[BEC_MAX_DEGREE];
@@ -94,58 +95,23 @@ static uint64_t *map_tables(size_t bytes) {
 
 static size_t table_words(const workload *w) {
     if (w->block == 0)
-        return (BEC_MATRIX_WORDS(w->F.m) + 7) / 8 * 8;
-    return ((size_t)((w->F.m + w->block - 1) / w->block) << w->block) * w->F.words;
+        return (BEC_MATRIX_WORDS(w->F->m) + 7) / 8 * 8;
+    return bec_table_words(w->F, w->F->m, w->block);
 }
 
-/* Entry v of part i is the image of v(z) z^(iB) under a -> a^(2^k). */
+/* The table of a -> a^(2^k), in the given memory: the library's own store has no say over its pages. */
 static void build_table(const workload *w, uint64_t *table, unsigned k) {
-    const bec_field *F = &w->F;
+    const bec_field *F = w->F;
     if (w->block == 0) {
         bec_build_power_matrix(F, table, k);
         return;
     }
     bec_fe of_z = {{2}}, image = bec_fe_one;
-    bec_fe_multisqr(F, &of_z, &of_z, k);
+    bec_fe_multisqr_repeated(F, &of_z, &of_z, k);
     for (unsigned i = 0; i < F->m; i++) {
-        uint64_t *part = table + ((size_t)(i / w->block) << w->block) * F->words;
-        const size_t bit = (size_t)1 << (i % w->block);
-        for (size_t v = 0; v < bit; v++)
-            F->kernels->add(part + (bit + v) * F->words, part + v * F->words, image.w);
+        bec_table_append(F, table, w->block, i, &image);
         bec_fe_mul(F, &image, &image, &of_z);
     }
-}
-
-BEC_INLINE void sum_entries(const workload *w, bec_fe *c, const uint64_t *table, const bec_fe *a,
-                            unsigned words) {
-    const unsigned B = w->block;
-    uint64_t sum[BEC_MAX_WORDS] = {0};
-    for (unsigned i = 0; i < w->F.m; i += B, table += (size_t)words << B) {
-        uint64_t bits = a->w[i / 64] >> (i % 64);
-        if (i % 64 + B > 64 && i / 64 + 1 < words)
-            bits |= a->w[i / 64 + 1] << (64 - i % 64);
-        const uint64_t *entry = table + (bits & ((UINT64_C(1) << B) - 1)) * words;
-        BEC_UNROLL for (unsigned j = 0; j < words; j++) {
-            sum[j] ^= entry[j];
-        }
-    }
-    memcpy(c->w, sum, words * sizeof *sum);
-}
-
-/* One copy of the loop for each number of words, so that the sum stays in registers. */
-static void look_up_vartime(const workload *w, bec_fe *c, const uint64_t *table, const bec_fe *a) {
-    _Static_assert(BEC_MAX_WORDS == 11, "a case for each number of words");
-#define CASE(words)                         \
-    case words:                             \
-        sum_entries(w, c, table, a, words); \
-        return;
-    switch (w->F.words) {
-        CASE(1)
-        CASE(2)
-        CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) default
-            : fail("the field is too large");
-    }
-#undef CASE
 }
 
 static void run_steps(workload *w) {
@@ -153,12 +119,12 @@ static void run_steps(workload *w) {
         const step *s = &w->steps[i];
         bec_fe raised;
         if (s->table == NULL)
-            bec_fe_multisqr(&w->F, &raised, &w->terms[s->raised], s->squarings);
+            bec_fe_multisqr_repeated(w->F, &raised, &w->terms[s->raised], s->squarings);
         else if (w->block == 0)
-            w->F.kernels->linear(raised.w, s->table, w->terms[s->raised].w);
+            w->F->kernels->linear(raised.w, s->table, w->terms[s->raised].w);
         else
-            look_up_vartime(w, &raised, s->table, &w->terms[s->raised]);
-        bec_fe_mul(&w->F, &w->terms[s->reached], &raised, &w->terms[s->other]);
+            bec_table_apply_vartime(w->F, &raised, s->table, w->block, &w->terms[s->raised], w->F->m);
+        bec_fe_mul(w->F, &w->terms[s->reached], &raised, &w->terms[s->other]);
     }
 }
 
@@ -166,7 +132,7 @@ static void run_steps(workload *w) {
  * cycle. */
 static void run_inversion(workload *w) {
     run_steps(w);
-    bec_fe_sqr(&w->F, &w->terms[0], &w->terms[w->F.m - 1]);
+    bec_fe_sqr(w->F, &w->terms[0], &w->terms[w->F->m - 1]);
     w->terms[0].w[0] ^= ++w->counter & 0xffff;
 }
 
@@ -216,7 +182,7 @@ static void time_steps(workload *w, int count, char **arguments) {
     map_tables(0);
     w->length = 1;
     for (int i = 0; i < count; i++) {
-        w->steps[0].squarings = squarings[i] = number(arguments[i], 1, w->F.m - 1);
+        w->steps[0].squarings = squarings[i] = number(arguments[i], 1, w->F->m - 1);
         repeats[i] = calibrate(run_steps, w);
     }
     for (unsigned j = 0; j < SAMPLES; j++) {
@@ -242,7 +208,7 @@ static void time_tables(workload *w, unsigned count) {
 
 /* terms[a] = x^(2^a - 1), and terms[0] = x as the first step reads it. */
 static void time_inversion(workload *w, int count, char **arguments) {
-    const bec_field *F = &w->F;
+    const bec_field *F = w->F;
     unsigned powers[MAX_TABLES], which[BEC_MAX_DEGREE], table_count = 0;
     if (count % 3 != 0 || count / 3 >= (int)F->m)
         fail("a step takes three numbers");
@@ -290,12 +256,11 @@ int main(int argc, char **argv) {
     static workload w;
     if (argc < 5)
         fail("usage: BACKEND M steps K... | tables B N | invert B [A K T]...");
-    w.F = *find_field(argv[1], number(argv[2], 64, BEC_MAX_DEGREE));
-    w.F.power_count = 0;
-    puts(bec_backend_label(w.F.backend));
+    w.F = find_field(argv[1], number(argv[2], 64, BEC_MAX_DEGREE));
+    puts(bec_backend_label(w.F->backend));
 
     bec_fe seed = {{UINT64_C(0x9e3779b97f4a7c15)}};
-    bec_fe_multisqr(&w.F, &w.terms[0], &seed, w.F.m / 3); /* any dense element */
+    bec_fe_multisqr_repeated(w.F, &w.terms[0], &seed, w.F->m / 3); /* any dense element */
     if (strcmp(argv[3], "steps") == 0) {
         time_steps(&w, argc - 4, argv + 4);
         return EXIT_SUCCESS;

@@ -1,7 +1,7 @@
 """This machine's costs for the chain optimiser, by the method of Maitin-Shepard (2015), section 5."""
 
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate
 from statistics import linear_regression
@@ -13,10 +13,13 @@ from taucheck.spec.parameters import BACKENDS, fields
 
 PROGRAM = "bec-chain-timing"
 BLOCKS = (None, 4, 6, 8, 10, 12, 16)
+ROUNDS = 7
 MAX_TABLES = 8
 MAX_BYTES = 64 << 20
 RUNS = (*range(1, 11), 16, 32, 64)
 """Numbers of squarings. The paper stops at 10; the longer runs fix the slope for the large steps."""
+
+Request = tuple[str, tuple[int, ...]]
 
 
 def _cost(nanoseconds: float) -> Fraction:
@@ -41,7 +44,7 @@ class Machine:
     def description(self) -> str:
         return f"{self._backend}, {' and '.join(sorted(self._pages))} pages"
 
-    def _times(self, request: str, *numbers: int) -> list[float]:
+    def _times(self, request: str, numbers: tuple[int, ...]) -> list[float]:
         command = [str(self._program), self._backend, str(self._m), request, *map(str, numbers)]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if done.returncode:
@@ -51,23 +54,28 @@ class Machine:
         self._pages.add(pages)
         return [float(time) for time in times]
 
+    def _least(self, requests: Sequence[Request]) -> list[list[float]]:
+        """Each time as the least of several rounds. Other load comes in bursts, and only adds time."""
+        rounds = [[self._times(*request) for request in requests] for _ in range(ROUNDS)]
+        return [list(map(min, *answers)) for answers in zip(*rounds, strict=True)]
+
     def costs(self, blocks: Iterable[int | None]) -> Costs:
         """In nanoseconds. A block size is left out if one table alone passes `MAX_BYTES`."""
-        sqr, mul = linear_regression(RUNS, self._times("steps", *RUNS))
+        counts = {B: n for B in blocks if (n := min(MAX_TABLES, MAX_BYTES // table_bytes(self._m, B)))}
+        requests: list[Request] = [("tables", (B or 0, n)) for B, n in counts.items()]
+        steps, *lookups = self._least([("steps", RUNS), *requests])
+        sqr, mul = linear_regression(RUNS, steps)
         kinds = []
-        for block in blocks:
-            if count := min(MAX_TABLES, MAX_BYTES // table_bytes(self._m, block)):
-                times = [_cost(time - mul) for time in self._times("tables", block or 0, count)]
-                # More tables never make a lookup faster, so a time above a later one is noise.
-                rising = list(accumulate(reversed(times), min))[::-1]
-                kinds.append(TableKind(block, tuple(rising), limit=count))
+        for block, times in zip(counts, lookups, strict=True):
+            # More tables never make a lookup faster, so a time above a later one is noise.
+            falling = [_cost(time - mul) for time in accumulate(reversed(times), min)]
+            kinds.append(TableKind(block, tuple(reversed(falling)), limit=len(times)))
         return Costs(self._m, _cost(mul), _cost(sqr), tuple(kinds))
 
-    def inversions(self, plans: Iterable[Plan]) -> dict[Plan, float]:
+    def inversions(self, plans: Sequence[Plan]) -> dict[Plan, float]:
         """The time of a whole inversion by each, once its result is seen to be the inverse."""
-        times = {}
+        requests: list[Request] = []
         for plan in plans:
             block = plan.kind.block if plan.kind else None
-            steps = (int(number) for step in plan.chain.steps for number in step)
-            times[plan] = self._times("invert", block or 0, *steps)[0]
-        return times
+            requests.append(("invert", (block or 0, *(int(x) for step in plan.chain.steps for x in step))))
+        return {plan: times[0] for plan, times in zip(plans, self._least(requests), strict=True)}
