@@ -6,7 +6,7 @@ set(BEC_FLAGS_vpclmul -mavx2 -mpclmul -mvpclmulqdq)
 add_library(bec_internal INTERFACE)
 target_include_directories(bec_internal INTERFACE include src "${PROJECT_BINARY_DIR}/generated")
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(bec_common OBJECT ${sources})
 target_link_libraries(bec_common PRIVATE bec_internal)
 set(objects $<TARGET_OBJECTS:bec_common>)
@@ -41,7 +41,19 @@ file(CONFIGURE OUTPUT generated/bec_config.h CONTENT "${config}#define BEC_EACH_
 
 add_library(bec_static STATIC ${objects})
 add_library(bec_shared SHARED ${objects})
-foreach(target bec_static bec_shared)
-    set_target_properties(${target} PROPERTIES OUTPUT_NAME bec)
-    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+foreach(kind static shared)
+    add_library(bec::${kind} ALIAS bec_${kind})
+    set_target_properties(bec_${kind} PROPERTIES OUTPUT_NAME bec EXPORT_NAME ${kind})
+    target_include_directories(bec_${kind} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endforeach()
+set_target_properties(bec_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# bec::bec is the shared library if BUILD_SHARED_LIBS is set, and else the static one.
+add_library(bec INTERFACE)
+add_library(bec::bec ALIAS bec)
+if(BUILD_SHARED_LIBS)
+    target_link_libraries(bec INTERFACE bec_shared)
+else()
+    target_link_libraries(bec INTERFACE bec_static)
+endif()

@@ -44,6 +44,11 @@ foreach(source IN LISTS sources)
     add_dependencies(bec-tests test-${name})
 endforeach()
 
+add_executable(example examples/sign_and_agree.c)
+target_link_libraries(example PRIVATE bec::shared)
+add_test(NAME example COMMAND example)
+add_dependencies(bec-tests example)
+
 # Each bench/NAME.cmake adds a measuring program.
 file(GLOB programs CONFIGURE_DEPENDS bench/*.cmake)
 foreach(program IN LISTS programs)

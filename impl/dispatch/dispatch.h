@@ -40,6 +40,7 @@ typedef struct bec_row {
     /* Optional: whether the row exists for call->field, call->curve and call->parameter. A variant exists
      * only where its operation does. */
     bool (*applies)(const bec_call *call);
+    bool admits_itself;     /* it calls a public function, which must refuse without the help of `admit` */
     bec_handler *handler;   /* a variant that has none uses its operation's */
     bec_function *function; /* for a handler that several rows share; it casts this back to its true type */
 } bec_row;

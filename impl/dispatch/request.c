@@ -69,7 +69,8 @@ bool bec_request_parse(bec_request *request, bec_backend backend, bec_span line,
         return refuse(reply, BEC_ERR_UNSUPPORTED);
     if (!parse_arguments(request, line, reply))
         return false;
-    const bec_status status = entry->op->admit == NULL ? BEC_OK : entry->op->admit(&request->call);
+    const bool unaided = entry->op->admit == NULL || entry->row->admits_itself;
+    const bec_status status = unaided ? BEC_OK : entry->op->admit(&request->call);
     return status == BEC_OK || refuse(reply, status);
 }
 

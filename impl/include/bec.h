@@ -1,6 +1,21 @@
-/* libbec: arithmetic on binary elliptic curves. */
+/* libbec: elliptic curves over binary fields, with ECDH and ECDSA.
+ *
+ * What holds for every function:
+ *
+ * - Time. No branch or address depends on a private key, nonce, scalar, point or field element, beyond what
+ * the returned status or length tells. The exceptions take public data and end in _vartime.
+ * - Failure. A null pointer gives BEC_ERR_ARGUMENT, except that an input of length 0 may be null. After any
+ * failure each output that could be written is all zero bytes. A zeroed point or element is not valid: every
+ * function refuses it.
+ * - Memory. Outputs come first and may overlap inputs. There is no heap, and a call uses less than 48 KiB of
+ * stack. Stack that held a private key, nonce or scalar is zeroed before the call returns.
+ * - Threads. Any functions may run at once, provided that no output is shared.
+ * - Numbers are big-endian bytes. Bit i of a field element is the coefficient of z^i. */
 #ifndef BEC_H
 #define BEC_H
+
+#include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -8,34 +23,175 @@ extern "C" {
 
 #ifdef __GNUC__
 #define BEC_API __attribute__((visibility("default")))
+#define BEC_CHECK __attribute__((warn_unused_result))
 #else
 #define BEC_API
+#define BEC_CHECK
 #endif
+
+/* Enough bytes on every curve. */
+#define BEC_MAX_FIELD_SIZE 88
+#define BEC_MAX_SCALAR_SIZE 88
+#define BEC_MAX_POINT_SIZE (1 + 2 * BEC_MAX_FIELD_SIZE)
+#define BEC_MAX_SIGNATURE_SIZE (2 * BEC_MAX_SCALAR_SIZE)
+#define BEC_MAX_DER_SIZE (9 + 2 * BEC_MAX_SCALAR_SIZE)
 
 typedef enum bec_status {
     BEC_OK = 0,
-    BEC_ERR_UNSUPPORTED,
-    BEC_ERR_RANGE,
-    BEC_ERR_ENCODING,
-    BEC_ERR_NOT_ON_CURVE,
-    BEC_ERR_NOT_IN_SUBGROUP,
-    BEC_ERR_INFINITY,
-    BEC_ERR_DIVISION_BY_ZERO,
-    BEC_ERR_NO_ROOT
+    BEC_ERR_UNSUPPORTED = 1, /* no such curve in this build, or a backend that this processor cannot run */
+    BEC_ERR_RANGE = 2,
+    BEC_ERR_ENCODING = 3,
+    BEC_ERR_NOT_ON_CURVE = 4,
+    BEC_ERR_NOT_IN_SUBGROUP = 5,
+    BEC_ERR_INFINITY = 6,
+    BEC_ERR_DIVISION_BY_ZERO = 7,
+    BEC_ERR_NO_ROOT = 8,
+    BEC_ERR_ARGUMENT = 9, /* a null pointer, or a point or element that was not made for this curve */
+    BEC_ERR_LENGTH = 10,
+    BEC_ERR_RANDOM = 11,
+    BEC_ERR_SIGNATURE = 12
 } bec_status;
 
-/* A short, static description. */
+/* A short description in static memory; never null. */
 BEC_API const char *bec_status_message(bec_status status);
+
+/* ---- Curves ---- */
 
 typedef enum bec_backend {
     BEC_BACKEND_AUTO = 0, /* the fastest that this processor runs */
-    BEC_BACKEND_PORTABLE,
-    BEC_BACKEND_PCLMUL,
-    BEC_BACKEND_VPCLMUL
+    BEC_BACKEND_PORTABLE = 1,
+    BEC_BACKEND_PCLMUL = 2,
+    BEC_BACKEND_VPCLMUL = 3
 } bec_backend;
 
-/* A curve together with the backend that computes on it. Immutable, and valid for the life of the process. */
+/* A curve, with the backend that computes on it. It never changes and is never freed. */
 typedef struct bec_curve bec_curve;
+
+/* Takes the names of SEC 2 ("sect283k1") and of NIST ("K-283"), in any case, with or without the hyphen. */
+BEC_API BEC_CHECK bec_status bec_curve_by_name(const bec_curve **curve, const char *name,
+                                               bec_backend backend);
+
+/* For a null curve these give "" and 0. */
+BEC_API const char *bec_curve_name(const bec_curve *curve);
+BEC_API const char *bec_curve_backend_name(const bec_curve *curve);
+BEC_API size_t bec_field_size(const bec_curve *curve);  /* bytes of an element, and of a shared secret */
+BEC_API size_t bec_scalar_size(const bec_curve *curve); /* bytes of the order n, and of a private key */
+
+/* ---- Points ---- */
+
+/* A point of one curve, for any of its backends. Copy it freely; to store or compare it, encode it. */
+typedef struct bec_point {
+    uint64_t opaque[24];
+} bec_point;
+
+typedef enum bec_form { BEC_FORM_COMPRESSED = 2, BEC_FORM_UNCOMPRESSED = 4, BEC_FORM_HYBRID = 6 } bec_form;
+
+/* Reads any form of SEC 1 or X9.62; the single byte 0 is infinity. The first byte is taken as public. The
+ * result is on the curve, but need not be a valid public key. */
+BEC_API BEC_CHECK bec_status bec_point_decode(const bec_curve *curve, bec_point *P, const uint8_t *in,
+                                              size_t length);
+
+/* *length is the room in `out` on entry, and the number of bytes written on return. */
+BEC_API BEC_CHECK bec_status bec_point_encode(const bec_curve *curve, uint8_t *out, size_t *length,
+                                              const bec_point *P, bec_form form);
+
+/* Full validation of a public key: Q is on the curve, is not infinity, and has order n. */
+BEC_API BEC_CHECK bec_status bec_point_validate(const bec_curve *curve, const bec_point *Q);
+
+/* R = -P and R = P + Q, for any points of the curve. */
+BEC_API BEC_CHECK bec_status bec_point_negate(const bec_curve *curve, bec_point *R, const bec_point *P);
+BEC_API BEC_CHECK bec_status bec_point_add(const bec_curve *curve, bec_point *R, const bec_point *P,
+                                           const bec_point *Q);
+
+/* R = kP, R = kG and R = kG + lQ. A scalar is any number in at most bec_field_size bytes, 0 and n included. P
+ * and Q may be infinity; outside the subgroup of order n they give BEC_ERR_NOT_IN_SUBGROUP. */
+BEC_API BEC_CHECK bec_status bec_point_mul(const bec_curve *curve, bec_point *R, const uint8_t *k,
+                                           size_t k_length, const bec_point *P);
+BEC_API BEC_CHECK bec_status bec_point_mulgen(const bec_curve *curve, bec_point *R, const uint8_t *k,
+                                              size_t k_length);
+BEC_API BEC_CHECK bec_status bec_point_mul2(const bec_curve *curve, bec_point *R, const uint8_t *k,
+                                            size_t k_length, const uint8_t *l, size_t l_length,
+                                            const bec_point *Q);
+
+/* ---- Keys, ECDH and ECDSA ----
+ *
+ * A private key is exactly bec_scalar_size bytes, with a value in 1..n-1 (else BEC_ERR_RANGE). A public key
+ * is validated in full by every function that takes one. */
+
+/* A source of random bytes: `fill` returns 0 if it has written them all. Where a function takes one, null
+ * means the operating system's. Values are drawn by rejection, so they have no bias. */
+typedef struct bec_random {
+    int (*fill)(void *context, uint8_t *out, size_t length);
+    void *context;
+} bec_random;
+
+BEC_API BEC_CHECK bec_status bec_generate_key(const bec_curve *curve, uint8_t *private_key,
+                                              size_t private_length, bec_point *public_key,
+                                              const bec_random *random);
+
+/* The abscissa of dQ, or with the cofactor h that of hdQ, in exactly bec_field_size bytes. It is not
+ * uniformly random: pass it through a key derivation function. */
+BEC_API BEC_CHECK bec_status bec_ecdh(const bec_curve *curve, uint8_t *secret, size_t secret_length,
+                                      const uint8_t *private_key, size_t private_length,
+                                      const bec_point *peer);
+BEC_API BEC_CHECK bec_status bec_ecdh_cofactor(const bec_curve *curve, uint8_t *secret, size_t secret_length,
+                                               const uint8_t *private_key, size_t private_length,
+                                               const bec_point *peer);
+
+/* A signature is r and then s, in exactly 2 bec_scalar_size bytes. The digest is the hash of the message,
+ * never the message itself; it may have any length, and its leftmost bits count, as many as n has. */
+BEC_API BEC_CHECK bec_status bec_ecdsa_sign(const bec_curve *curve, uint8_t *signature,
+                                            size_t signature_length, const uint8_t *private_key,
+                                            size_t private_length, const uint8_t *digest,
+                                            size_t digest_length, const bec_random *random);
+
+/* BEC_OK only for a valid signature. One that is not, whatever its r and s, gives BEC_ERR_SIGNATURE. */
+BEC_API BEC_CHECK bec_status bec_ecdsa_verify(const bec_curve *curve, const bec_point *public_key,
+                                              const uint8_t *digest, size_t digest_length,
+                                              const uint8_t *signature, size_t signature_length);
+
+/* Between a signature and SEQUENCE { r INTEGER, s INTEGER } in DER. Both refuse r or s outside 1..n-1, and
+ * decoding refuses all but the one shortest form. *der_length is the room on entry and the bytes written on
+ * return. */
+BEC_API BEC_CHECK bec_status bec_signature_to_der_vartime(const bec_curve *curve, uint8_t *der,
+                                                          size_t *der_length, const uint8_t *signature,
+                                                          size_t signature_length);
+BEC_API BEC_CHECK bec_status bec_signature_from_der_vartime(const bec_curve *curve, uint8_t *signature,
+                                                            size_t signature_length, const uint8_t *der,
+                                                            size_t der_length);
+
+/* ---- The curve's field, GF(2^m) ---- */
+
+/* An element, for all curves over its field. */
+typedef struct bec_element {
+    uint64_t opaque[12];
+} bec_element;
+
+/* Exactly bec_field_size bytes. A value of 2^m or more gives BEC_ERR_RANGE. */
+BEC_API BEC_CHECK bec_status bec_element_decode(const bec_curve *curve, bec_element *c, const uint8_t *in,
+                                                size_t length);
+BEC_API BEC_CHECK bec_status bec_element_encode(const bec_curve *curve, uint8_t *out, size_t length,
+                                                const bec_element *a);
+
+BEC_API BEC_CHECK bec_status bec_element_add(const bec_curve *curve, bec_element *c, const bec_element *a,
+                                             const bec_element *b);
+BEC_API BEC_CHECK bec_status bec_element_mul(const bec_curve *curve, bec_element *c, const bec_element *a,
+                                             const bec_element *b);
+BEC_API BEC_CHECK bec_status bec_element_sqr(const bec_curve *curve, bec_element *c, const bec_element *a);
+BEC_API BEC_CHECK bec_status bec_element_sqrt(const bec_curve *curve, bec_element *c, const bec_element *a);
+
+/* c = a/b and c = 1/a, or BEC_ERR_DIVISION_BY_ZERO. */
+BEC_API BEC_CHECK bec_status bec_element_div(const bec_curve *curve, bec_element *c, const bec_element *a,
+                                             const bec_element *b);
+BEC_API BEC_CHECK bec_status bec_element_inv(const bec_curve *curve, bec_element *c, const bec_element *a);
+
+/* c = Tr(a), which is 0 or 1; and c = H(a), for which c^2 + c = a + Tr(a). */
+BEC_API BEC_CHECK bec_status bec_element_trace(const bec_curve *curve, bec_element *c, const bec_element *a);
+BEC_API BEC_CHECK bec_status bec_element_halftrace(const bec_curve *curve, bec_element *c,
+                                                   const bec_element *a);
+
+/* c = the root of c^2 + c = a with bit 0 clear, or BEC_ERR_NO_ROOT. */
+BEC_API BEC_CHECK bec_status bec_element_solve(const bec_curve *curve, bec_element *c, const bec_element *a);
 
 #ifdef __cplusplus
 }

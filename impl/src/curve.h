@@ -6,6 +6,7 @@
 #define BEC_CURVE_H
 
 #include "field.h"
+#include "scalar.h"
 #include "tau.h"
 
 /* The point (x, y), or infinity, which has x = y = 0. */
@@ -19,11 +20,6 @@ typedef struct bec_affine {
     uint64_t infinity; /* a bit */
 } bec_affine;
 
-/* A natural number below 2^(8 bytes) of its field, in the field's N words. */
-typedef struct bec_scalar {
-    uint64_t w[BEC_MAX_WORDS];
-} bec_scalar;
-
 struct bec_curve {
     const char *name;
     const bec_field *field;
@@ -32,6 +28,7 @@ struct bec_curve {
     bec_scalar n;
     unsigned order_bits, order_bytes, cofactor;
     int mu; /* 1 or -1 on a Koblitz curve, else 0 */
+    bec_montgomery montgomery;
     bec_tau_constants tau;
     void *base_table; /* built on first use */
     bec_once *base_table_built;
@@ -77,8 +74,6 @@ void bec_affine_mulgen(const bec_curve *C, bec_affine *R, const bec_scalar *k);
 void bec_affine_mul2(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_scalar *l,
                      const bec_affine *Q); /* kG + lQ */
 
-/* The first octet of a point, to which the compressed and hybrid forms add the low bit of y/x. */
-typedef enum { BEC_FORM_COMPRESSED = 2, BEC_FORM_UNCOMPRESSED = 4, BEC_FORM_HYBRID = 6 } bec_form;
 #define BEC_MAX_POINT_BYTES (1 + 2 * BEC_MAX_BYTES)
 
 /* SEC 1 and X9.62 octets. Encoding returns the length, which tells whether P is infinity. Decoding treats the

@@ -51,6 +51,7 @@ static void make(handle *h, const parameters *p, bec_backend backend) {
     C->order_bits = bec_mw_bit_length_vartime(C->n.w, F->words);
     C->order_bytes = (C->order_bits + 7) / 8;
     C->cofactor = p->cofactor;
+    bec_scalar_derive(&C->montgomery, C);
     if (bec_fe_equal(F, &C->b, &bec_fe_one))
         C->mu = (int)bec_fe_equal(F, &C->a, &bec_fe_one) - (int)bec_fe_is_zero(F, &C->a);
     if (C->mu != 0 && F->m >= BEC_SPLIT_MIN_DEGREE)

@@ -46,19 +46,6 @@ static void to_affine(const bec_field *F, bec_affine *R, const bec_lambda *P) {
     R->infinity = bec_fe_is_zero(F, &inverse);
 }
 
-/* r = k mod n. The quotient has at most ten bits, and each is a conditional subtraction. */
-static void reduce_scalar(const bec_curve *C, bec_scalar *r, const bec_scalar *k) {
-    const size_t words = C->field->words;
-    const unsigned excess = 8 * C->field->bytes - C->order_bits;
-    uint64_t multiple[BEC_MAX_WORDS + 1] = {0}, less[BEC_MAX_WORDS];
-    bec_mw_addmul(multiple, C->n.w, UINT64_C(1) << excess, words);
-    *r = *k;
-    for (unsigned i = 0; i <= excess; i++) {
-        bec_mw_select(r->w, bec_mw_sub(less, r->w, multiple, words), r->w, less, words);
-        bec_mw_shift_right(multiple, multiple, 1, words + 1);
-    }
-}
-
 static void multiply_by_tau(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
     const bec_field *F = C->field;
     bec_digit digits[2 * BEC_TAU_STEPS(BEC_MAX_DEGREE)];
@@ -75,7 +62,7 @@ static void multiply_by_ladder(const bec_curve *C, bec_lambda *R, const bec_scal
     bec_scalar r;
     bec_fe kP[2], next[2];
     bec_lambda minus_P;
-    reduce_scalar(C, &r, k);
+    bec_scalar_reduce(C, &r, k);
     F->loops->ladder(kP, next, r.w, C->order_bits, &P->x, &C->fourth_root_b);
     ladder_recover(F, R->c, kP, next, P->xy);
     lambda_from_affine(F, minus_P.c, P->xy);
@@ -116,7 +103,7 @@ static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scal
         bec_once_end(C->base_table_built);
     }
     bec_scalar r, opposite;
-    reduce_scalar(C, &r, k);
+    bec_scalar_reduce(C, &r, k);
     const uint64_t even = ~r.w[0] & 1; /* then n - r is odd */
     bec_mw_sub(opposite.w, C->n.w, r.w, F->words);
     bec_mw_select(r.w, even, opposite.w, r.w, F->words);

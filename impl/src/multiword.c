@@ -25,6 +25,13 @@ uint64_t bec_mw_addmul(uint64_t *c, const uint64_t *a, uint64_t k, size_t n) {
     return carry;
 }
 
+void bec_mw_addmul_signed(uint64_t *c, const uint64_t *a, int64_t k, size_t n) {
+    const uint64_t negative = bec_mask((uint64_t)k >> 63), size = ((uint64_t)k ^ negative) - negative;
+    uint64_t carry = size & negative; /* -a = ~a + 1 */
+    for (size_t i = 0; i < n; i++)
+        c[i] = bec_mul_add(&carry, a[i] ^ negative, size, c[i], carry);
+}
+
 void bec_mw_shift_right(uint64_t *c, const uint64_t *a, unsigned shift, size_t n) {
     for (size_t i = 0; i + 1 < n; i++)
         c[i] = (a[i] >> shift) | (a[i + 1] << (64 - shift));

@@ -31,6 +31,9 @@ uint64_t bec_mw_sub(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t n)
 /* c + B carry = c + a k; returns the carry. */
 uint64_t bec_mw_addmul(uint64_t *c, const uint64_t *a, uint64_t k, size_t n);
 
+/* c = c + a k modulo B, for a k of either sign. */
+void bec_mw_addmul_signed(uint64_t *c, const uint64_t *a, int64_t k, size_t n);
+
 /* c = floor(a / 2^shift) for a signed a and 0 < shift < 64. */
 void bec_mw_shift_right(uint64_t *c, const uint64_t *a, unsigned shift, size_t n);
 

@@ -20,6 +20,14 @@ const char *bec_status_message(bec_status status) {
         return "zero has no inverse";
     case BEC_ERR_NO_ROOT:
         return "the trace is 1, so there is no root";
+    case BEC_ERR_ARGUMENT:
+        return "an argument is null, or was not made for this curve";
+    case BEC_ERR_LENGTH:
+        return "a length is wrong for this curve";
+    case BEC_ERR_RANDOM:
+        return "the source of random bytes failed";
+    case BEC_ERR_SIGNATURE:
+        return "the signature does not verify";
     }
     return "unknown status";
 }

@@ -106,11 +106,6 @@ bec_digit bec_tau_step(int64_t r[2]) {
     return digit_of_class(u ^ 16);
 }
 
-/* c += a factor, for a small public factor of either sign. */
-static void add_multiple(uint64_t *c, const uint64_t *a, const uint64_t *minus_a, int64_t factor, size_t n) {
-    bec_mw_addmul(c, factor < 0 ? minus_a : a, (uint64_t)(factor < 0 ? -factor : factor), n);
-}
-
 /* Write r = low + 2^57 high. As 2 = s(1 - s), fourteen steps see only `low`, and can run on single words.
  * They leave what is left of low, plus high times 2^57/s^56 = 2(1 - s)^56 = JUMP_0 + JUMP_1 s. */
 enum {
@@ -121,12 +116,11 @@ enum {
 };
 
 static void recode_block(bec_digit *digits, uint64_t r[2][MAX_HALF], size_t half) {
-    uint64_t high[2][MAX_HALF], minus_high[2][MAX_HALF];
+    uint64_t high[2][MAX_HALF];
     int64_t low[2];
     for (int i = 0; i < 2; i++) {
         low[i] = (int64_t)(r[i][0] & ((UINT64_C(1) << BLOCK_BITS) - 1));
         bec_mw_shift_right(high[i], r[i], BLOCK_BITS, half);
-        negate(minus_high[i], high[i], half);
     }
     for (int i = 0; i < BLOCK_STEPS; i++)
         digits[i] = bec_tau_step(low);
@@ -134,10 +128,10 @@ static void recode_block(bec_digit *digits, uint64_t r[2][MAX_HALF], size_t half
         for (size_t j = 0; j < half; j++)
             r[i][j] = (uint64_t)(j == 0 ? low[i] : low[i] >> 63);
     }
-    add_multiple(r[0], high[0], minus_high[0], JUMP_0, half);
-    add_multiple(r[0], high[1], minus_high[1], -2 * (int64_t)JUMP_1, half);
-    add_multiple(r[1], high[0], minus_high[0], JUMP_1, half);
-    add_multiple(r[1], high[1], minus_high[1], (int64_t)JUMP_0 + JUMP_1, half);
+    bec_mw_addmul_signed(r[0], high[0], JUMP_0, half);
+    bec_mw_addmul_signed(r[0], high[1], -2 * (int64_t)JUMP_1, half);
+    bec_mw_addmul_signed(r[1], high[0], JUMP_1, half);
+    bec_mw_addmul_signed(r[1], high[1], (int64_t)JUMP_0 + JUMP_1, half);
 }
 
 void bec_tau_recode(bec_digit *digits, const uint64_t *k, unsigned m, const bec_tau_constants *constants) {

@@ -2,12 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "dispatch.h"
+#include "public.h"
 #include "timer.h"
 
 struct timer_case {
     bec_request request;
     bec_status status;
+    bool signs;
 };
 
 static bec_backend backend;
@@ -20,14 +21,17 @@ bool timer_start(const char *name) {
 timer_case *timer_prepare(const char *request) {
     timer_case *input = calloc(1, sizeof *input);
     if (input != NULL && bec_request_parse(&input->request, backend, bec_span_of(request),
-                                           &(bec_text){buffer, sizeof buffer, 0}))
+                                           &(bec_text){buffer, sizeof buffer, 0})) {
+        input->signs = bec_span_is(bec_span_of(input->request.entry->row->op), "ecdsa.sign");
         return input;
+    }
     free(input);
     return NULL;
 }
 
 void timer_run(timer_case *input) {
-    input->status = bec_request_run(&input->request);
+    input->status =
+        input->signs ? bec_sign_with_system_nonce(&input->request.call) : bec_request_run(&input->request);
 }
 
 void timer_print_result(timer_case *input) {

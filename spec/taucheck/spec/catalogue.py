@@ -20,8 +20,8 @@ Parameters: TypeAlias = tuple[tuple[str, Parameter], ...]
 
 
 def _meets(where: tuple[str, ...], domain: Domain) -> bool:
-    """Every condition must hold; a condition is a trait, or several joined by `|` of which one must."""
-    return all(not domain.traits.isdisjoint(condition.split("|")) for condition in where)
+    """Every condition must hold: a trait, several joined by `|` of which one must, or `!` and one of those."""
+    return all(domain.traits.isdisjoint(c.lstrip("!").split("|")) == c.startswith("!") for c in where)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,168 @@
+/* Arithmetic modulo n, and ECDH, ECDSA and DER through the public functions. */
+#include <string.h>
+
+#include "public.h"
+#include "tau.h"
+
+/* `count` arguments from number `first` on, in the order's length each. One that does not fit becomes all
+ * ones, which is out of range too, so that it is still the library that refuses. */
+static const uint8_t *residue_bytes(uint8_t *bytes, const bec_call *call, size_t first, size_t count) {
+    const size_t size = call->curve->order_bytes;
+    for (size_t i = 0; i < count; i++) {
+        const bec_int *value = &call->in[first + i]->integer;
+        bec_mw_encode(bytes + i * size, size, value->w);
+        if (bec_int_bit_length_vartime(value) > 8 * size)
+            memset(bytes + i * size, 0xff, size);
+    }
+    return bytes;
+}
+
+static bec_status signature_result(bec_status status, const bec_call *call, const uint8_t *signature) {
+    const size_t size = call->curve->order_bytes;
+    for (size_t i = 0; i < 2; i++)
+        bec_mw_decode(call->out[i]->integer.w, BEC_INT_WORDS, signature + i * size, size);
+    return status;
+}
+
+typedef bec_status agreement(const bec_curve *, uint8_t *, size_t, const uint8_t *, size_t,
+                             const bec_point *);
+
+static bec_status agree(const bec_call *call) {
+    uint8_t d[BEC_MAX_SCALAR_SIZE], secret[BEC_MAX_FIELD_SIZE];
+    const bec_point Q = bec_public_point(call, 1);
+    const bec_status status = ((agreement *)call->function)(
+        call->curve, secret, call->field->bytes, residue_bytes(d, call, 0, 1), call->curve->order_bytes, &Q);
+    bec_mw_decode(call->out[0]->fe.w, call->field->words, secret, call->field->bytes);
+    return status;
+}
+
+/* Signing with a given nonce exists only here: as a generator that yields it once, and then fails. */
+static int give_nonce(void *context, uint8_t *out, size_t length) {
+    const uint8_t **nonce = context;
+    if (*nonce == NULL)
+        return -1;
+    memcpy(out, *nonce, length);
+    *nonce = NULL;
+    return 0;
+}
+
+static bec_status sign_by(const bec_call *call, const bec_random *random) {
+    const size_t size = call->curve->order_bytes;
+    uint8_t d[BEC_MAX_SCALAR_SIZE], signature[BEC_MAX_SIGNATURE_SIZE];
+    const bec_value *digest = call->in[2];
+    return signature_result(bec_ecdsa_sign(call->curve, signature, 2 * size, residue_bytes(d, call, 0, 1),
+                                           size, digest->octets.item, digest->octets.count, random),
+                            call, signature);
+}
+
+static bec_status sign(const bec_call *call) {
+    uint8_t k[BEC_MAX_SCALAR_SIZE];
+    const uint8_t *nonce = residue_bytes(k, call, 1, 1);
+    if (bec_int_bit_length_vartime(&call->in[1]->integer) > call->curve->order_bits)
+        return BEC_ERR_RANGE; /* drawing would drop the high bits */
+    const bec_status status = sign_by(call, &(bec_random){give_nonce, (void *)&nonce});
+    return status == BEC_ERR_RANDOM ? BEC_ERR_RANGE : status;
+}
+
+bec_status bec_sign_with_system_nonce(const bec_call *call) {
+    return sign_by(call, NULL);
+}
+
+static bec_status verify(const bec_call *call) {
+    uint8_t signature[BEC_MAX_SIGNATURE_SIZE];
+    const bec_point Q = bec_public_point(call, 0);
+    return bec_ecdsa_verify(call->curve, &Q, call->in[1]->octets.item, call->in[1]->octets.count,
+                            residue_bytes(signature, call, 2, 2), 2 * (size_t)call->curve->order_bytes);
+}
+
+static bec_status der_encode(const bec_call *call) {
+    uint8_t signature[BEC_MAX_SIGNATURE_SIZE];
+    bec_value *der = call->out[0];
+    der->octets.count = BEC_MAX_DER_SIZE;
+    return bec_signature_to_der_vartime(call->curve, der->octets.item, &der->octets.count,
+                                        residue_bytes(signature, call, 0, 2),
+                                        2 * (size_t)call->curve->order_bytes);
+}
+
+static bec_status der_decode(const bec_call *call) {
+    /* At the end of the buffer, so that AddressSanitizer sees a read past the length. */
+    const size_t length = call->in[0]->octets.count;
+    uint8_t signature[BEC_MAX_SIGNATURE_SIZE], buffer[BEC_MAX_OCTETS], *der = buffer + sizeof buffer - length;
+    memcpy(der, call->in[0]->octets.item, length);
+    return signature_result(bec_signature_from_der_vartime(call->curve, signature,
+                                                           2 * (size_t)call->curve->order_bytes, der, length),
+                            call, signature);
+}
+
+/* A bec_int begins with the words of a bec_scalar. */
+static bec_status residue_result(const bec_call *call) {
+    bec_int_from_words(&call->out[0]->integer, call->out[0]->scalar.w, call->field->words);
+    return BEC_OK;
+}
+
+static bec_status admit_residue(const bec_call *call, size_t i) {
+    bec_int n;
+    bec_int_from_words(&n, call->curve->n.w, call->field->words);
+    return bec_int_compare_vartime(&call->in[i]->integer, &n) < 0 ? BEC_OK : BEC_ERR_RANGE;
+}
+
+static bec_status admit_residues(const bec_call *call) {
+    return bec_require(admit_residue(call, 0), admit_residue(call, 1) == BEC_OK, BEC_ERR_RANGE);
+}
+
+static bec_status admit_unit(const bec_call *call) {
+    return bec_require(admit_residue(call, 0), bec_int_sign_vartime(&call->in[0]->integer) != 0,
+                       BEC_ERR_DIVISION_BY_ZERO);
+}
+
+typedef void scalar_unary(const bec_curve *, bec_scalar *, const bec_scalar *);
+typedef void scalar_binary(const bec_curve *, bec_scalar *, const bec_scalar *, const bec_scalar *);
+
+static bec_status unary(const bec_call *call) {
+    ((scalar_unary *)call->function)(call->curve, &call->out[0]->scalar, &call->in[0]->scalar);
+    return residue_result(call);
+}
+
+static bec_status binary(const bec_call *call) {
+    ((scalar_binary *)call->function)(call->curve, &call->out[0]->scalar, &call->in[0]->scalar,
+                                      &call->in[1]->scalar);
+    return residue_result(call);
+}
+
+static bool splits(const bec_call *call) {
+    return bec_on_koblitz(call) && call->field->m >= BEC_SPLIT_MIN_DEGREE;
+}
+
+static bec_status recode(const bec_call *call) {
+    bec_digit digits[2 * BEC_TAU_STEPS(BEC_MAX_DEGREE)];
+    bec_value *out = call->out[0];
+    bec_tau_recode(digits, call->in[0]->scalar.w, call->field->m, &call->curve->tau);
+    out->digits.count = 2 * (size_t)BEC_TAU_STEPS(call->field->m);
+    for (size_t i = 0; i < out->digits.count; i++) {
+        const int size = 2 * (digits[i] & ((1 << BEC_DIGIT_SIGN_SHIFT) - 1)) + 1;
+        out->digits.item[i] = (int16_t)(digits[i] >> BEC_DIGIT_SIGN_SHIFT ? -size : size);
+    }
+    return BEC_OK;
+}
+
+#define OPERATION(name, kinds, result) .op = (name), .on_curve = true, .args = (kinds), .results = (result)
+#define SCALAR(name, kinds, shape)                                    \
+    OPERATION("scalar." #name, kinds, "residue"), .handler = (shape), \
+        .function = BEC_FUNCTION(scalar_##shape, bec_scalar_##name)
+
+BEC_ROWS(protocols) = {
+    {SCALAR(reduce, "scalar", unary)},
+    {SCALAR(add, "residue residue", binary), .admit = admit_residues},
+    {SCALAR(mul, "residue residue", binary), .admit = admit_residues},
+    {SCALAR(inv, "residue", unary), .admit = admit_unit},
+    {OPERATION("scalar.recode", "scalar", "digits"), .handler = recode, .applies = splits},
+    {OPERATION("ecdh", "residue point", "element"), .handler = agree,
+     .function = BEC_FUNCTION(agreement, bec_ecdh)},
+    {OPERATION("ecdh.cofactor", "residue point", "element"), .handler = agree,
+     .function = BEC_FUNCTION(agreement, bec_ecdh_cofactor)},
+    {OPERATION("ecdsa.sign", "residue residue digest", "residue residue"), .handler = sign},
+    {OPERATION("ecdsa.verify", "point digest residue residue", ""), .handler = verify},
+    {OPERATION("der.encode", "residue residue", "octets"), .handler = der_encode},
+    {OPERATION("der.decode", "octets", "residue residue"), .handler = der_decode},
+    {0},
+};

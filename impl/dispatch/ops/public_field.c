@@ -1,0 +1,58 @@
+/* The public field functions, as the variant `public` of each operation. They need a curve over the field. */
+#include "dispatch.h"
+
+typedef bec_status unary_function(const bec_curve *, bec_element *, const bec_element *);
+typedef bec_status binary_function(const bec_curve *, bec_element *, const bec_element *,
+                                   const bec_element *);
+
+static const bec_curve *curve_over(const bec_field *F) {
+    const bec_curve *C = NULL;
+    for (size_t i = 0; (C = bec_curve_at(i, F->backend)) != NULL && C->field != F;)
+        i++;
+    return C;
+}
+
+static bool has_curve(const bec_call *call) {
+    return curve_over(call->field) != NULL;
+}
+
+static bec_status run(const bec_call *call, size_t count) {
+    const bec_curve *C = curve_over(call->field);
+    uint8_t bytes[BEC_MAX_FIELD_SIZE];
+    bec_element x[2];
+    bec_status status = BEC_OK;
+    for (size_t i = 0; status == BEC_OK && i < count; i++) {
+        bec_fe_encode(call->field, bytes, &call->in[i]->fe);
+        status = bec_element_decode(C, &x[i], bytes, bec_field_size(C));
+    }
+    if (status == BEC_OK && count == 1)
+        status = ((unary_function *)call->function)(C, &x[0], &x[0]);
+    else if (status == BEC_OK)
+        status = ((binary_function *)call->function)(C, &x[0], &x[0], &x[1]);
+    if (status == BEC_OK)
+        status = bec_element_encode(C, bytes, bec_field_size(C), &x[0]);
+    if (status == BEC_OK)
+        bec_fe_decode(call->field, &call->out[0]->fe, bytes);
+    return status;
+}
+
+static bec_status unary(const bec_call *call) {
+    return run(call, 1);
+}
+
+static bec_status binary(const bec_call *call) {
+    return run(call, 2);
+}
+
+#define ROW(name, shape)    \
+    {.op = "field." #name,  \
+     .variant = "public",   \
+     .applies = has_curve,  \
+     .admits_itself = true, \
+     .handler = (shape),    \
+     .function = BEC_FUNCTION(shape##_function, bec_element_##name)}
+
+BEC_ROWS(public_field) = {
+    ROW(add, binary), ROW(mul, binary),  ROW(div, binary),      ROW(sqr, unary),   ROW(sqrt, unary),
+    ROW(inv, unary),  ROW(trace, unary), ROW(halftrace, unary), ROW(solve, unary), {0},
+};

@@ -1,0 +1,26 @@
+/* Calling the public functions on the dispatcher's values. */
+#ifndef BEC_DISPATCH_PUBLIC_H
+#define BEC_DISPATCH_PUBLIC_H
+
+#include "api/boundary.h"
+#include "dispatch.h"
+#include "multiword.h"
+
+/* Argument i as a public point. */
+static inline bec_point bec_public_point(const bec_call *call, size_t i) {
+    bec_point P;
+    bec_point_write(BEC_OK, call->curve, &P, &call->in[i]->point);
+    return P;
+}
+
+/* The result from a public point. One that the library itself would refuse shows as malformed. */
+static inline bec_status bec_public_result(bec_status status, const bec_call *call, const bec_point *R) {
+    if (status == BEC_OK && bec_point_read(BEC_OK, call->curve, &call->out[0]->point, R) != BEC_OK)
+        call->out[0]->point.infinity = 2;
+    return status;
+}
+
+/* `ecdsa.sign` as programs call it: the nonce argument is ignored. For the benchmark. */
+bec_handler bec_sign_with_system_nonce;
+
+#endif

@@ -1,0 +1,21 @@
+/* Private and public keys, for ECDH and ECDSA. The functions chain as those of boundary.h do. */
+#ifndef BEC_API_KEYS_H
+#define BEC_API_KEYS_H
+
+#include "boundary.h"
+
+/* A private key, or half a signature: exactly the order's length, and in 1..n-1. */
+bec_status bec_nonzero_read(bec_status status, const bec_curve *C, bec_scalar *d, const uint8_t *bytes,
+                            size_t length);
+
+/* Validates in full. */
+bec_status bec_public_read(bec_status status, const bec_curve *C, bec_affine *A, const bec_point *Q);
+
+/* Uniform in 1..n-1. */
+bec_status bec_scalar_draw(bec_status status, const bec_curve *C, bec_scalar *k, const bec_random *random);
+
+/* A working generator succeeds in each try with a probability of about 1/2 or more, so this many failures in
+ * a row mean that it does not work. */
+#define BEC_MAX_TRIES 128
+
+#endif
