@@ -14,7 +14,7 @@ BEC_INLINE void apply(unsigned N, bec_fe *c, const uint64_t *row, unsigned block
     uint64_t sum[BEC_MAX_WORDS] = {0};
     for (unsigned i = 0; i < bits; i += block, row += (size_t)N << block) {
         uint64_t u = a->w[i / 64] >> (i % 64);
-        if (i % 64 + block > 64 && i / 64 + 1 < N)
+        if (i % 64 > 48 && i / 64 + 1 < N) /* the block may run into the next word */
             u |= a->w[i / 64 + 1] << (64 - i % 64);
         const uint64_t *entry = row + (u & ((UINT64_C(1) << block) - 1)) * N;
         BEC_UNROLL for (unsigned j = 0; j < N; j++) {
