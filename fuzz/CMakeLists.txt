@@ -18,3 +18,7 @@ foreach(target bec_common bec_dispatch)
     target_compile_options(${target} PRIVATE "-fsanitize-ignorelist=${ignored}"
                                              "-fsanitize-coverage-ignorelist=${ignored}")
 endforeach()
+
+# The slowest backend sets the pace. The rest stay at -O1, which compiles in half the time.
+set_property(SOURCE "${PROJECT_SOURCE_DIR}/portable/portable.c"
+             TARGET_DIRECTORY bec_dispatch APPEND PROPERTY COMPILE_OPTIONS -O2)

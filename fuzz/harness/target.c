@@ -8,7 +8,7 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -30,12 +30,31 @@ typedef struct {
     char buffers[MAX_BACKENDS][BEC_MAX_REPLY];
 } answers;
 
+/* Cheap cases go to the judge in batches. */
+enum { BATCH_BYTES = 3500, BATCH_NANOSECONDS = 2000000 };
+static char batch[BATCH_BYTES + 2 * (2 * MAX_INPUT + MAX_BACKENDS * BEC_MAX_REPLY)];
+static writer unsent = {batch, 0, sizeof batch};
+static int64_t unsent_cost;
+
+static void flush(void) {
+    for (size_t sent = 0; sent < unsent.length;) {
+        const ssize_t count = write(the_plan.judge, batch + sent, unsent.length - sent);
+        if (count < 0 && errno != EINTR)
+            give_up("the judge has gone");
+        sent += count > 0 ? (size_t)count : 0;
+    }
+    unsent.length = 0;
+    unsent_cost = 0;
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature is libFuzzer's */
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc;
     (void)argv;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     plan_load();
+    if (atexit(flush) != 0)
+        give_up("out of memory");
     for (size_t i = 0; i < the_plan.backend_count; i++) {
         const bec_span name = {the_plan.backends[i].at, the_plan.backends[i].length};
         if (!bec_backend_named(&backends[i], name) || bec_backend_resolve(backends[i]) != backends[i])
@@ -124,24 +143,16 @@ static void put_decimal(writer *out, size_t value) {
 
 /* One line, with tabs between: the form's number, the arguments, then each set of backends and its reply. */
 static void send_to_judge(const answers *a, text arguments) {
-    static char buffer[2 * MAX_INPUT + sizeof a->buffers];
-    writer out = {buffer, 0, sizeof buffer};
-    put_decimal(&out, (size_t)(a->form - the_plan.forms));
-    put_char(&out, '\t');
-    put(&out, arguments);
+    put_decimal(&unsent, (size_t)(a->form - the_plan.forms));
+    put_char(&unsent, '\t');
+    put(&unsent, arguments);
     for (size_t i = 0; i < a->count; i++) {
-        put_char(&out, '\t');
-        put_decimal(&out, a->givers[i]);
-        put_char(&out, '\t');
-        put(&out, a->replies[i]);
+        put_char(&unsent, '\t');
+        put_decimal(&unsent, a->givers[i]);
+        put_char(&unsent, '\t');
+        put(&unsent, a->replies[i]);
     }
-    put_char(&out, '\n');
-    for (size_t sent = 0; sent < out.length;) {
-        const ssize_t count = write(the_plan.judge, buffer + sent, out.length - sent);
-        if (count < 0 && errno != EINTR)
-            give_up("the judge has gone");
-        sent += count > 0 ? (size_t)count : 0;
-    }
+    put_char(&unsent, '\n');
 }
 
 static void remember(question *q, text arguments, text reply) {
@@ -194,6 +205,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         send_to_judge(&given, arguments);
     if (differs)
         send_to_judge(&reference, arguments);
+    unsent_cost += running + judging;
+    if (disputed || unsent.length > BATCH_BYTES || unsent_cost > BATCH_NANOSECONDS)
+        flush();
     if (!disputed && is_ok(reply))
         remember(q, arguments, reply);
     return KEEP;

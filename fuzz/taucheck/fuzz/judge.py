@@ -85,16 +85,12 @@ class Judge:
         case = Case(form.op, form.domain, request.args)
         self.cases += 1
         for givers, text in zip(map(int, rest[::2]), rest[1::2], strict=True):
-            try:
-                answer: Answer = Reply.parse(text, form.op)
-            except BadInput as error:
-                answer = Failure(Breakdown.RUBBISH, str(error))
-            wrong = comparison.fault(case, answer, form.choice)
+            wrong = _wrong_answer(case, request, text)
             for backend, name in enumerate(self.plan.backends):
                 if givers >> backend & 1:
                     self.verdicts[index, name] += 1
                     if wrong:
-                        self._condemn(Lane(index, backend), request, answer)
+                        self._condemn(Lane(index, backend), request, wrong)
         for guest in self._guests:
             self._consult(guest, index, request, case)
         if self.timed:
@@ -154,6 +150,18 @@ class Judge:
         found = failures[shrink(request.op, values, request.args, fails, attempts)]
         self.found[index, target.name] = found, findings.save(found, self.settings.directory)
         self._announce(*self.found[index, target.name])
+
+
+def _wrong_answer(case: Case, request: Request, text: str) -> Answer | None:
+    if not request.op.judge and text == case.answer().format(
+        request
+    ):  # the usual case, and the quickest test
+        return None
+    try:
+        reply = Reply.parse(text, request.op)
+    except BadInput as error:
+        return Failure(Breakdown.RUBBISH, str(error))
+    return reply if comparison.fault(case, reply, request.choice) else None
 
 
 def _takes(guest: Target, form: Form, request: Request) -> bool:

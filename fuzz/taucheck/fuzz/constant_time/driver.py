@@ -1,0 +1,110 @@
+"""Builds `fuzz/constant_time/` against a build of libbec, and says which checks it has."""
+
+import hashlib
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntFlag
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from taucheck.fuzz import builds
+from taucheck.impl import source, toolchain
+from taucheck.impl.build import Flavour, build
+from taucheck.spec.errors import CouldNotCheck, printable
+from taucheck.spec.parameters import Curve, Domain, Field
+
+MEMORY = Flavour(
+    "msan",
+    clang=True,
+    build_type="None",
+    flags=(
+        *("-O1", "-gline-tables-only", "-fno-omit-frame-pointer", "-DBEC_SMALL", "-fsanitize=memory"),
+        "-fno-sanitize-memory-param-retval",  # passing a secret to a function does not leak it
+    ),
+)
+_VARIANTS = ("variants/field/comb.c",)
+"""What the controls need."""
+
+
+class Flags(IntFlag):
+    """As in `checks.h`."""
+
+    ON_CURVE = 1
+    KOBLITZ = 2
+    DEAR = 4
+    CONTROL = 8
+
+
+class Item(NamedTuple):
+    backend: str
+    domain: Domain
+    check: str
+
+    def __str__(self) -> str:
+        return f"{self.backend}:{self.domain.name}:{self.check}"
+
+    @property
+    def function(self) -> str:
+        first, _, second = self.check.partition("/")
+        return second if first == "kernel" else first
+
+
+class Leak(NamedTuple):
+    what: str
+    place: str
+    """`impl/FILE:LINE`, if it is known."""
+
+
+Verdict = Leak | str
+"""A leak, or what the driver said: `RAN`, `ABSENT`, or why the check did not get through."""
+RAN, ABSENT = "ran", "absent"
+
+
+@dataclass(frozen=True)
+class Driver:
+    program: Path
+    source: Path
+    compiler: Path
+
+    def ask(self, question: str, wrapper: Iterable[str | Path] = ()) -> list[str]:
+        done = subprocess.run(
+            [*wrapper, self.program, question], capture_output=True, text=True, errors="replace"
+        )
+        if done.returncode:
+            raise CouldNotCheck(f"bec-ct {question} failed: {printable(done.stderr.strip()[-500:])}")
+        return done.stdout.splitlines()
+
+    def checks(self) -> dict[str, Flags]:
+        return {name: Flags(int(flags)) for name, flags in map(str.split, self.ask("list"))}
+
+    def locate(self, function: str) -> str:
+        return source.locate(function, self.source)
+
+
+def applies(flags: Flags, domain: Domain) -> bool:
+    if not isinstance(domain, Curve):
+        return Flags.ON_CURVE not in flags
+    return Flags.ON_CURVE in flags and (domain.koblitz or Flags.KOBLITZ not in flags)
+
+
+def make(fields: Iterable[Field], flavour: Flavour, impl: Path | None) -> Driver:
+    """It links the static library as that was built, so a release build is checked in the form that ships."""
+    built = build(fields, ("bec_static",), flavour=flavour, impl=impl)
+    compiler = toolchain.clang() if flavour.clang else toolchain.default_compiler()
+    folder, library = builds.SOURCES / "constant_time", built.directory / "libbec.a"
+    sources = [*sorted(folder.glob("*.c")), *(built.source / name for name in _VARIANTS)]
+    includes = [f"-I{built.source / name}" for name in ("include", "src", "variants")]
+    program = built.program("bec-ct")
+    command = [compiler, "-std=c11", "-O1", *flavour.flags, *includes, *sources, library, "-o", program]
+    with FileLock(built.directory / "lock"):
+        inputs = [(path, path.stat().st_mtime_ns) for path in (*sources, *folder.glob("*.h"), library)]
+        stamp, identity = program.with_suffix(".stamp"), hashlib.sha256(repr((command, inputs)).encode())
+        if not (program.exists() and stamp.exists() and stamp.read_bytes() == identity.digest()):
+            done = subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace")
+            if done.returncode:
+                raise CouldNotCheck(f"building bec-ct failed:\n{printable(done.stderr.strip()[:2000])}")
+            stamp.write_bytes(identity.digest())
+    return Driver(program, built.source, compiler)
