@@ -17,7 +17,7 @@ import z3
 from taucheck.model.runtime import GF, ZZ, Element, PolynomialRing
 from taucheck.proofs.solver import Answer, Solver
 
-VARIABLES = ("x1", "y1", "z1", "x2", "y2", "z2", "z3", "a", "b", "s", "h", "r1", "r2", "r3")
+VARIABLES = ("x1", "y1", "z1", "x2", "y2", "z2", "z3", "a", "c", "h", "r1", "r2", "r3")
 MOD2 = PolynomialRing(GF(2), VARIABLES)
 INTEGERS = PolynomialRing(ZZ, VARIABLES)
 

@@ -1,7 +1,8 @@
-"""The claim of every formula. Sage's `module.name` and the C's `bec_module_name` share one."""
+"""The claim of every formula. Sage's `module.name` and the C's `bec_formula_module_name` share one."""
 
 from dataclasses import replace
 
+from taucheck.model.runtime import Element
 from taucheck.proofs.formulas.claims import (
     ADD,
     ADD_SUB,
@@ -13,6 +14,7 @@ from taucheck.proofs.formulas.claims import (
     IMAGE_IS_T,
     LADDER_ADD,
     LADDER_STEP,
+    LADDER_SWAPPED,
     MU_TAU_BAR,
     MU_TAU_BAR_TWICE,
     NEG,
@@ -29,9 +31,11 @@ from taucheck.proofs.formulas.claims import (
     TAU,
     Claim,
 )
+from taucheck.proofs.formulas.group import Group
 from taucheck.proofs.formulas.representations import (
     AFFINE,
     CHAINED,
+    FLAGGED,
     KIM_KIM,
     KIM_KIM_AFFINE,
     LAMBDA,
@@ -43,6 +47,7 @@ from taucheck.proofs.formulas.representations import (
     XY,
     XZ,
     Representation,
+    Values,
     X,
 )
 
@@ -51,8 +56,17 @@ _LAMBDA_ADD = (EQUAL, SUM_IS_T)
 _LAMBDA_ADD_SUB = (*_SAME_X, SUM_IS_T, DIFFERENCE_IS_T)
 
 
+def _inverse(g: Group, value: Element) -> Element | None:
+    return None if g.field.is_zero(value) else g.field.inverse(value)
+
+
 def _scale(projective: Representation, normalised: Representation) -> Claim:
-    return Claim(SAME, (projective,), (normalised,), inverts=lambda inputs: inputs[0][2])
+    return Claim(SAME, (projective,), (normalised,), given=lambda g, inputs: _inverse(g, inputs[0][2]))
+
+
+def _slope(g: Group, inputs: list[Values]) -> Element | None:
+    (x1, y1), (x2, y2) = inputs
+    return g.slope((x1, y1), (x2, y2))
 
 
 _AFFINE = {
@@ -61,7 +75,7 @@ _AFFINE = {
     "double": Claim(DOUBLE, (AFFINE,), (AFFINE,), (P_IS_T,)),
     "add": Claim(ADD, (AFFINE, AFFINE), (AFFINE,), _SAME_X),
     "add_inverted": Claim(
-        ADD, (AFFINE, AFFINE), (AFFINE,), inverts=lambda inputs: inputs[0][0] + inputs[1][0]
+        ADD, (AFFINE, AFFINE), (AFFINE,), given=lambda g, inputs: _inverse(g, inputs[0][0] + inputs[1][0])
     ),
 }
 
@@ -153,6 +167,25 @@ _HALVING_STEP = {
     "other_half": Claim(OTHER_HALF, (X, X_LAMBDA), (X_LAMBDA,)),
 }
 
+# The constant-time library: impl/src/formulas.h, and the group law of impl/src/affine.c.
+_PRODUCT = {
+    "lambda_add_mixed": Claim(ADD, (LAMBDA, X_LAMBDA), (LAMBDA,), _LAMBDA_ADD),
+    "lambda_add": Claim(ADD, (LAMBDA, LAMBDA), (LAMBDA,), _LAMBDA_ADD, all_zero=(EQUAL,)),
+    "lambda_double": Claim(DOUBLE, (LAMBDA,), (LAMBDA,), (DOUBLE_IS_T,), finite=False),
+    "lambda_from_affine": Claim(SAME, (XY,), (LAMBDA,), (P_IS_T,)),
+    "lambda_to_affine": _scale(LAMBDA, XY),
+    "ladder_step": Claim(LADDER_SWAPPED, (XZ, XZ, X), (XZ, XZ), finite=False),
+    "ladder_recover": Claim(
+        RECOVER, (XZ, XZ, XY), (LAMBDA,), (P_IS_O, Q_IS_O, P_IS_T, DIFFERENCE_IS_T), finite=False
+    ),
+    "affine_from_slope": Claim(ADD, (XY, XY), (XY,), given=_slope),
+    "affine_neg": Claim(NEG, (FLAGGED,), (FLAGGED,), finite=False),
+    "affine_add": Claim(ADD, (FLAGGED, FLAGGED), (FLAGGED,), finite=False),
+    "affine_double": Claim(DOUBLE, (FLAGGED,), (FLAGGED,), finite=False),
+    "affine_frobenius": Claim(TAU, (FLAGGED,), (FLAGGED,), finite=False),
+    "affine_halve": Claim(HALVE, (FLAGGED,), (FLAGGED,)),
+}
+
 CLAIMS = {
     f"{module}.{name}": replace(claim, where=where)
     for module, where, claims in (
@@ -164,6 +197,7 @@ CLAIMS = {
         ("mu4", "koblitz", _MU4),
         ("ladder", None, _LADDER),
         ("halving_step", None, _HALVING_STEP),
+        ("product", None, _PRODUCT),
     )
     for name, claim in claims.items()
 }

@@ -18,6 +18,15 @@ def grouped(outputs: Sequence[Representation], values: Sequence[Element]) -> lis
     return [tuple(itertools.islice(rest, r.size)) for r in outputs]
 
 
+def _may_run(program: Program, case: Case, inputs: list[Fraction]) -> bool:
+    """False only if the case rules the program's path out. Otherwise nothing is assumed from its guards."""
+    for guard, is_zero in program.guards:
+        (value,) = guard.run(case.group.a, case.c, inputs)
+        if case.algebra.zeros(value) == (1 if is_zero else 0):
+            return False
+    return True
+
+
 def certify(claim: Claim, program: Program, case: Case) -> None:
     """Leaves in the case's algebra the identities that the claim follows from, or raises `Unproved`."""
     F, g = case.algebra, case.group
@@ -25,7 +34,7 @@ def certify(claim: Claim, program: Program, case: Case) -> None:
         _certify_half(claim, program, case)
         return
     arguments = claim.arguments(g, tuple(map(Fraction.of, SCALES)))
-    if arguments is None:
+    if arguments is None or not _may_run(program, case, flatten(arguments)):
         return
     divisors: list[Polynomial] = []
 
@@ -33,7 +42,7 @@ def certify(claim: Claim, program: Program, case: Case) -> None:
         divisors.append(F.zeros(f))
         return F.inverse(f)
 
-    values = program.run(g.a, g.b, flatten(arguments), inv=inverse)
+    values = program.run(g.a, case.c, flatten(arguments), inv=inverse)
     outputs = grouped(claim.outputs, values)
     exceptions = [F.zeros(condition.vanishing(g)) for condition in claim.exceptions]
     if 0 in exceptions:
@@ -41,6 +50,9 @@ def certify(claim: Claim, program: Program, case: Case) -> None:
             F.vanishes(r.denominator(v).term) for r, v in zip(claim.outputs, outputs, strict=True)
         ):
             raise Unproved("an exceptional input does not give Z = 0")
+        if any(not F.zeros(condition.vanishing(g)) for condition in claim.all_zero):
+            for value in values:
+                F.require(value.term, "an exceptional input does not give zeros")
         return
     if 0 in divisors:
         raise Unproved("it divides by zero")
@@ -87,17 +99,22 @@ def _certify_half(claim: Claim, program: Program, case: Case) -> None:
         return Fraction(r.term, {p: k // 2 for p, k in c.powers.items()})
 
     if claim.law is OTHER_HALF:
-        inputs = [u, sqrt(v + (h + 1) * u), h]  # by the last two equations below, every half has this form
+        inputs = [u, sqrt(v + (h + 1) * u), h]  # by the doubling below, every half has this form
     else:
         inputs = flatten(claim.arguments(g, (Fraction.of(SCALES[0]),)))
-    x, lam = grouped(claim.outputs, program.run(g.a, g.b, inputs, halftrace=halftrace, sqrt=sqrt))[0][:2]
-    # On the curve, x²u = x⁴ + b shows x ≠ 0. So λ is the tangent's slope, and 2R is as the group law has it.
-    F.require(g.equation(x, x * (x + lam)).term, "the half is not on the curve")
-    F.require((x * x * u + x * x * x * x + g.b).term, "the half may be T")
-    F.require((lam * lam + lam + g.a + u).term, "twice the half has the wrong x")
-    F.require((x * x + (lam + 1) * u + v).term, "twice the half has the wrong y")
+    if not _may_run(program, case, inputs):
+        return
+    (r,), outputs = claim.outputs, program.run(g.a, case.c, inputs, halftrace=halftrace, sqrt=sqrt)
+    x, second, *flags = outputs
+    y = x * (x + second) if r.uses_lambda else second
+    # The second equation shows x ≠ 0, and then 2R = (x² + b/x², x² + (λ + 1)u) with λ = x + y/x.
+    F.require(g.equation(x, y).term, "the half is not on the curve")
+    F.require((x * x * u + x * x * x * x + g.b).term, "twice the half has the wrong x")
+    F.require((x * x * x + (x * x + y + x) * u + x * v).term, "twice the half has the wrong y")
+    for flag in flags:
+        F.require(flag.term, "the half is marked as infinity")
     if claim.law is OTHER_HALF:
-        F.require((lam + h + 1).term, "it is not the other half")
+        F.require((second + h + 1).term, "it is not the other half")
 
 
 def lemmas(shape: Shape) -> list[Case]:

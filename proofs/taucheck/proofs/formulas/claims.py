@@ -14,6 +14,7 @@ from taucheck.proofs.formulas.group import (
     one_point,
     two_points,
 )
+from taucheck.proofs.formulas.program import Sizes
 from taucheck.proofs.formulas.representations import Representation, Values
 
 
@@ -53,6 +54,9 @@ OTHER_HALF = Law("the other half", one_point, SAME.results, lambda g: (g.P, g.Q)
 LADDER_ADD = Law("P + Q from P, Q, Q − P", two_points, ADD.results, _ladder)
 LADDER_STEP = Law(
     "P + Q and 2Q from P, Q, Q − P", two_points, lambda g: (g.add(g.P, g.Q), g.double(g.Q)), _ladder
+)
+LADDER_SWAPPED = Law(
+    "2P and P + Q from P, Q, Q − P", two_points, lambda g: (g.double(g.P), g.add(g.P, g.Q)), _ladder
 )
 RECOVER = Law("P from P, Q, Q − P", two_points, SAME.results, _ladder)
 
@@ -98,16 +102,19 @@ class Claim:
     """The claim is about finite inputs only. If not, it is also about infinity."""
     where: str | None = None
     """The trait that the curve must have."""
-    inverts: Callable[[list[Values]], Element] | None = None
-    """A last input is the inverse of this function of the others, which is not zero."""
+    given: Callable[[Group, list[Values]], Element | None] | None = None
+    """A last input is this function of the others. The claim is not about inputs for which it is None."""
+    all_zero: tuple[Condition, ...] = ()
+    """Exceptions that are also claimed to make every output zero."""
 
     @property
     def shapes(self) -> list[Shape]:
         return [shape for shape in SHAPES if {self.where, self.law.where} - {None} <= shape.traits]
 
     @property
-    def input_sizes(self) -> list[int]:
-        return [r.size for r in self.inputs] + [1] * bool(self.inverts)
+    def sizes(self) -> Sizes:
+        inputs, outputs = (tuple(r.size for r in side) for side in (self.inputs, self.outputs))
+        return Sizes(inputs + (1,) * bool(self.given), outputs)
 
     def arguments(self, g: Group, scales: Values) -> list[Values] | None:
         """The formula's inputs for the group's points, or None if the claim is not about them."""
@@ -117,10 +124,10 @@ class Claim:
             if values is None:
                 return None
             found.append(values)
-        if self.inverts:
-            if g.field.is_zero(value := self.inverts(found)):
+        if self.given:
+            if (value := self.given(g, found)) is None:
                 return None
-            found.append((g.field.inverse(value),))
+            found.append((value,))
         return found
 
     def __str__(self) -> str:

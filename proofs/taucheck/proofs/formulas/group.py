@@ -59,17 +59,20 @@ class Group:
     def neg(self, P: Affine) -> Affine:
         return P and (P[0], P[0] + P[1])
 
+    def slope(self, P: tuple[Element, Element], Q: tuple[Element, Element]) -> Element | None:
+        """Of the chord, or of the tangent if P = Q. None if that line is vertical."""
+        F, (x1, y1), (x2, y2) = self.field, P, Q
+        if not F.is_zero(x1 + x2):
+            return (y1 + y2) * F.inverse(x1 + x2)
+        return None if F.is_zero(x1 + y1 + y2) else x1 + y1 * F.inverse(x1)
+
     def add(self, P: Affine, Q: Affine) -> Affine:
         """The chord and tangent law (SEC 1, section 2.2.2)."""
         if P is None or Q is None:
             return P or Q
-        F, (x1, y1), (x2, y2) = self.field, P, Q
-        if not F.is_zero(x1 + x2):
-            slope = (y1 + y2) * F.inverse(x1 + x2)
-        elif F.is_zero(x1 + y1 + y2):
+        F, (x1, y1), (x2, _) = self.field, P, Q
+        if (slope := self.slope(P, Q)) is None:
             return None
-        else:
-            slope = x1 + y1 * F.inverse(x1)
         x3 = F.simplify(slope * slope + slope + x1 + x2 + self.a)
         return x3, F.simplify(slope * (x1 + x3) + x3 + y1)
 
@@ -100,6 +103,8 @@ class Case:
     name: str
     algebra: Algebra
     group: Group
+    c: Fraction
+    """The fourth root of b."""
 
 
 Cases: TypeAlias = Callable[[Shape], Iterator[Case]]
@@ -108,10 +113,10 @@ Cases: TypeAlias = Callable[[Shape], Iterator[Case]]
 def _case(shape: Shape, name: str, *points: str) -> Case:
     """A point is `O`, `T`, `x=1`, `any` (finite, with x ≠ 0), or for the second `P` or `−P`."""
     F, of = Algebra(), Fraction.of
-    root = of(shape.b or "s")  # where T = (0, √b) occurs, b is written as s², which it is in a finite field
-    b = root * root if "T" in points else of(shape.b or "b")
-    g = Group(F, of("a" if shape.a is None else shape.a), b, None)
-    F.assume_nonzero(*map(of, SCALES), root if "T" in points else b)
+    c = of(shape.b or "c")  # b = c⁴, as every b is in the field's algebraic closure
+    root = c * c
+    g = Group(F, of("a" if shape.a is None else shape.a), root * root, None)
+    F.assume_nonzero(*map(of, SCALES), c)
     made: list[Affine] = []
     for i, which in enumerate(points, 1):
         if which in ("any", "x=1"):
@@ -126,7 +131,7 @@ def _case(shape: Shape, name: str, *points: str) -> Case:
     g.P, g.Q = (*made, None)[:2]
     if points == ("any", "any"):
         F.assume_nonzero(of("x1") + of("x2"))
-    return Case(name, F, g)
+    return Case(name, F, g, c)
 
 
 def one_point(shape: Shape) -> Iterator[Case]:

@@ -16,7 +16,7 @@ from taucheck.model.runtime import Element
 from taucheck.model.structures import Curve
 from taucheck.proofs.formulas.algebra import Unproved
 from taucheck.proofs.formulas.group import Shape
-from taucheck.proofs.formulas.program import Program, Step, flatten
+from taucheck.proofs.formulas.program import Program, Sizes, Step, flatten
 
 
 class Traced:
@@ -107,19 +107,25 @@ class SageFormula:
             return flatten(self.function(maps, *[C.a] * ("a" in parameters), *flatten(arguments)))
         return flatten(self.function(C, *(tuple(v) if len(v) > 1 else v[0] for v in arguments)))
 
-    def programs(self, shape: Shape, sizes: Sequence[int], bits: tuple[int, ...] = ()) -> list[Program]:
+    def programs(self, shape: Shape, sizes: Sizes, bits: tuple[int, ...] = ()) -> list[Program]:
         """One for each sequence of values of its traces that starts with `bits`."""
         steps: list[Step] = []
         a, b = (Traced(steps, name) if v is None else v for name, v in (("a", shape.a), ("b", shape.b)))
-        positions = iter(range(sum(sizes)))
-        arguments = [[Traced(steps, "input", next(positions)) for _ in range(size)] for size in sizes]
+        positions = iter(range(sum(sizes.inputs)))
+        arguments = [[Traced(steps, "input", next(positions)) for _ in range(size)] for size in sizes.inputs]
         results = self._call(SimpleNamespace(a=a, b=b), maps := _TracedMaps(bits), arguments)
         if maps.traces > len(bits):
             return [program for bit in (0, 1) for program in self.programs(shape, sizes, (*bits, bit))]
         return [Program.pruned(steps, [_traced(steps, x).index for x in results])]
 
-    def run(self, C: Curve, arguments: Sequence[Sequence[Element]]) -> list[Element]:
-        return [C.field.zero + x for x in self._call(C, LinearMaps(C.field), arguments)]
+    def runs(
+        self, C: Curve, arguments: Sequence[Sequence[Element]], sizes: Sizes
+    ) -> Iterator[tuple[str, list[Element] | None]]:
+        try:
+            outputs = [C.field.zero + x for x in self._call(C, LinearMaps(C.field), arguments)]
+        except ZeroDivisionError:
+            outputs = None
+        yield "", outputs
 
 
 def formulas() -> Iterator[SageFormula]:

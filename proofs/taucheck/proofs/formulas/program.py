@@ -1,6 +1,6 @@
 """Straight-line programs, and the formulas that they are read from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol, TypeAlias
@@ -15,9 +15,19 @@ Step: TypeAlias = tuple[str, tuple[int, ...]]
 
 
 @dataclass(frozen=True)
+class Sizes:
+    """How many elements each input and each output has."""
+
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Program:
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
+    guards: tuple[tuple["Program", bool], ...] = ()
+    """The function takes this path if the output of each of these is zero, or is not, as given."""
 
     @classmethod
     def pruned(cls, steps: Sequence[Step], outputs: Sequence[int]) -> "Program":
@@ -33,10 +43,10 @@ class Program:
         return cls(tuple(kept), results)
 
     def run(
-        self, a: Element, b: Element, inputs: Sequence[Element], **functions: Callable[[Element], Element]
+        self, a: Element, c: Element, inputs: Sequence[Element], **functions: Callable[[Element], Element]
     ) -> list[Element]:
-        """`functions` gives the meaning of every operation that is not the ring's: `inv`, `sqrt`, ..."""
-        constants = {"a": a, "b": b, "0": a * 0, "1": a * 0 + 1}
+        """On the curve with b = c⁴. `functions` gives the operations beyond the ring's, such as `inv`."""
+        constants = {"a": a, "b": (c * c) * (c * c), "c": c, "0": a * 0, "1": a * 0 + 1}
         values: list[Element] = []
         for op, args in self.steps:
             if op == "input":
@@ -66,11 +76,16 @@ class Formula(Protocol):
     @property
     def location(self) -> str: ...
 
-    def programs(self, shape: Shape, sizes: Sequence[int]) -> list[Program]:
-        """All that it may do on such a curve, given inputs of these sizes."""
+    def programs(self, shape: Shape, sizes: Sizes) -> list[Program]:
+        """All that it may do on such a curve."""
 
-    def run(self, C: Curve, arguments: Sequence[Sequence[Element]]) -> list[Element]:
-        """Runs the function itself. Raises `ZeroDivisionError` if it divides by zero."""
+    def runs(
+        self, C: Curve, arguments: Sequence[Sequence[Element]], sizes: Sizes
+    ) -> Iterator[tuple[str, list[Element] | None]]:
+        """Runs the function itself in each way that it may be called: the way, and the outputs.
+
+        They are None if it divides by zero.
+        """
 
 
 def flatten(value: Any) -> list[Element]:

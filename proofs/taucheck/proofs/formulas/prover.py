@@ -1,5 +1,6 @@
 """From a formula to its evidence."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,7 @@ from taucheck.proofs.formulas.group import SHAPES, Case, Shape
 from taucheck.proofs.formulas.program import Formula, Program
 from taucheck.proofs.formulas.replay import Search
 from taucheck.spec import parameters
+from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.stage import Settings
 
@@ -30,6 +32,14 @@ def _record(subject: str, claim: str, shapes: Sequence[Shape], target: str, loca
     return Evidence(
         "prove", subject, f"{claim} ({scope})", METHOD, Outcome.PROVED, target=target, location=location
     )
+
+
+def _command(settings: Settings, target: str) -> str:
+    words = ["taucheck", "prove", "--only=formulas", f"--target={'sage' if target == 'sage' else 'portable'}"]
+    if settings.selection.curves != parameters.curves():
+        words += [f"--curve={curve.name}" for curve in settings.selection.curves]
+    words += [f"--impl={settings.impl}"] * bool(settings.impl)
+    return shlex.join(words + [f"--compiler={settings.compiler}"] * bool(settings.compiler))
 
 
 def _checked(settings: Settings, record: Evidence, name: str, cases: Iterable[Case]) -> Evidence:
@@ -54,7 +64,7 @@ def _prove(
                     certify(claim, program, case)
                 except Unproved as gap:
                     detail = f"for {shape}, where {case.name}: {gap}"
-                    if example := Search(formula, claim).counterexample(shape):
+                    if example := Search(formula, claim).counterexample(shape, settings.selection.curves):
                         return [replace(record, outcome=Outcome.FAILED, detail=f"{detail}\n{example}")]
                     record = replace(
                         record, outcome=Outcome.UNKNOWN, detail=f"{detail}; no counterexample was found"
@@ -87,16 +97,17 @@ def prove(settings: Settings, target: str, formula: Formula, claim: Claim | None
         return []
     record = _record(formula.name, str(claim), shapes, target, formula.location)
     try:
-        programs = {
-            shape: list(dict.fromkeys(formula.programs(shape, claim.input_sizes))) for shape in shapes
-        }
+        programs = {shape: list(dict.fromkeys(formula.programs(shape, claim.sizes))) for shape in shapes}
         size = sum(r.size for r in claim.outputs)
         if any(len(program.outputs) != size for found in programs.values() for program in found):
             raise Unproved(f"it does not have the {size} outputs that its claim is about")
     except Unproved as fault:
         return [replace(record, outcome=Outcome.FAILED, detail=str(fault))]
+    except CouldNotCheck as reason:
+        return [replace(record, outcome=Outcome.UNKNOWN, detail=str(reason))]
     inputs = [repr(record), formula.key, repr(programs)]
-    return cached(settings, inputs, partial(_prove, settings, record, formula, claim, programs))
+    found = cached(settings, inputs, partial(_prove, settings, record, formula, claim, programs))
+    return [r if r.outcome.held else replace(r, reproduce=_command(settings, target)) for r in found]
 
 
 def prove_lemmas(settings: Settings) -> Iterator[Evidence]:

@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from taucheck.model import structures
@@ -76,12 +76,14 @@ def violation(claim: Claim, g: SageGroup, values: list[Element] | None) -> str |
     outputs = [] if values is None else list(zip(claim.outputs, grouped(claim.outputs, values), strict=True))
     if held := [condition.text for condition in claim.exceptions if not condition.vanishing(g)]:
         fails = values is None or not all(r.denominator(output) for r, output in outputs)
+        if any(not condition.vanishing(g) for condition in claim.all_zero) and any(values or ()):
+            return f"the output is not zero though {held[0]}"
         return None if fails else f"Z is not 0 though {held[0]}"
     if values is None:
         return "it divides by zero"
     if claim.law.halves:
-        x, lam = values[:2]
-        R = x, x * (x + lam)
+        x, second = values[:2]
+        R = x, x * (x + second) if claim.outputs[0].uses_lambda else second
         is_half = not g.equation(*R) and g.double(R) == g.P
         return (
             None if is_half and not (claim.law is OTHER_HALF and g.Q == R) else "the output is not the half"
@@ -110,16 +112,15 @@ class Search:
             scales = tuple(C.field.element(self.rng.randrange(1, 2**C.m)) for _ in SCALES)
             if (arguments := self.claim.arguments(g, scales)) is None:
                 continue
-            try:
-                values = self.formula.run(C, arguments)
-            except ZeroDivisionError:
-                values = None
-            if wrong := violation(self.claim, g, values):
-                inputs = " ".join(_shown(C, argument) for argument in arguments)
-                outputs = _shown(C, tuple(values or ()))
-                return f"replayed on {C.params.name}: {wrong}\ninputs  {inputs}\noutputs {outputs}"
+            for how, values in self.formula.runs(C, arguments, self.claim.sizes):
+                if wrong := violation(self.claim, g, values):
+                    inputs = " ".join(_shown(C, argument) for argument in arguments)
+                    place = C.params.name + (f", with {how}" if how else "")
+                    outputs = _shown(C, tuple(values or ()))
+                    return f"replayed on {place}: {wrong}\ninputs  {inputs}\noutputs {outputs}"
         return None
 
-    def counterexample(self, shape: Shape) -> str | None:
-        curves = [c for c in (*parameters.curves(), *parameters.curves(toy=True)) if Shape.of(c) == shape]
+    def counterexample(self, shape: Shape, preferred: Sequence[parameters.Curve]) -> str | None:
+        every = (*preferred, *parameters.curves(), *parameters.curves(toy=True))
+        curves = [curve for curve in every if Shape.of(curve) == shape]
         return self.on(structures.curve(curves[0])) if curves else None

@@ -69,6 +69,15 @@ class _Chained(Representation):
         return found and (found[0], [*found[1], X * W * W + Z * Z])
 
 
+class _Flagged(Representation):
+    """(x, y, 0), or (0, 0, 1) for infinity."""
+
+    def meaning(self, values: Values, P: Affine) -> tuple[Element, list[Element]] | None:
+        x, y, flag = values
+        return super().meaning(values, P) if P else (flag, [x, y, flag + 1])
+
+
+FLAGGED = _Flagged("affine", 3, lambda x, y, z: (x, y, z * 0), None, lambda z: (z * 0, z * 0, z * 0 + 1))
 LD = Representation("López–Dahab", 3, lambda x, y, z: (x * z, y * z * z, z), 2, lambda z: (z, z * 0, z * 0))
 AFFINE = LD.normalised("affine")
 XY = LD.pair("affine")

@@ -1,8 +1,12 @@
 """The formula prover's jobs. Sage is imported by the workers alone."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from functools import partial
 
+from taucheck.proofs.formulas.functions import Function
+from taucheck.proofs.formulas.tracer import Tracer, prepare
+from taucheck.proofs.kernels.stage import flavour_of
 from taucheck.spec.evidence import Evidence
 from taucheck.spec.stage import Job, Settings
 
@@ -12,6 +16,13 @@ def _sage(settings: Settings) -> Iterator[Evidence]:
 
     for formula in interpreted.formulas():
         yield from prover.prove(settings, "sage", formula)
+
+
+def _compiled(settings: Settings, tracer: Tracer, functions: Sequence[Function]) -> Iterator[Evidence]:
+    from taucheck.proofs.formulas import compiled, prover
+
+    for function in functions:
+        yield from prover.prove(settings, "libbec", compiled.CompiledFormula(tracer, function))
 
 
 def _lemmas(settings: Settings) -> Iterator[Evidence]:
@@ -26,4 +37,10 @@ def jobs(settings: Settings) -> list[Job]:
     found = [Job("prove", "the group law", partial(_lemmas, settings))]
     if "sage" in settings.targets:
         found.append(Job("prove", "the Sage formulas", partial(_sage, settings), cost=8))
+    if settings.backends:  # the formulas are compiled once, for all backends
+        tracer = prepare(settings.selection.fields, flavour_of(settings.compiler), settings.impl)
+        for file, group in itertools.groupby(tracer.functions, lambda function: function.file):
+            functions = tuple(group)
+            run = partial(_compiled, settings, tracer, functions)
+            found.append(Job("prove", f"the formulas of {file}", run, cost=len(functions) / 4))
     return found

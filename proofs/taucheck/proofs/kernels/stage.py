@@ -10,7 +10,7 @@ from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.stage import Job, Settings
 
 
-def _flavour(compiler: str | None) -> Flavour:
+def flavour_of(compiler: str | None) -> Flavour:
     if compiler == "gcc":
         default = toolchain.default_compiler()
         macros = subprocess.run([default, "-dM", "-E", "-xc", "-"], input=b"", capture_output=True).stdout
@@ -23,7 +23,7 @@ def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
     fields = settings.selection.fields
     if not fields or not settings.backends:
         return []
-    flavour = flavour or _flavour(settings.compiler)
+    flavour = flavour or flavour_of(settings.compiler)
     built = build(fields, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
     options = [f"--impl={settings.impl}"] * bool(settings.impl)
     options += [f"--compiler={settings.compiler}"] * bool(settings.compiler)
