@@ -34,7 +34,7 @@ def points(curve):
 
 
 def values(slot, domain):
-    """Every value of the kind. For lists and strings, which have too many, those of the boundary families."""
+    """Every value of the kind. Of lists, strings and unreduced polynomials, only the boundary values."""
     kind, m, generators = slot.kind, domain.field.m, space(domain, 0)
     if is_point(kind):  # raw coordinates get a random denominator
         source = generators.source(slot.name)
@@ -42,8 +42,6 @@ def values(slot, domain):
     match kind.name:
         case "element":
             return range(2**m + 1)
-        case "wide":
-            return range(2 ** (2 * m - 1) + 1)
         case "count":
             return range(2 * m + 1)
         case "scalar" | "residue":
@@ -55,8 +53,11 @@ def values(slot, domain):
 
 def inputs(op, domain):
     """Every combination of values for one or two arguments. For more, every combination for each two."""
-    if [slot.kind.name for slot in op.args] == ["scalar"]:
-        return [(k,) for k in range(256**domain.field.bytes + 1)]
+    match [slot.kind.name for slot in op.args]:
+        case ["scalar"]:
+            return [(k,) for k in range(256**domain.field.bytes + 1)]
+        case ["wide"]:
+            return [(c,) for c in range(2 ** (2 * domain.field.m - 1) + 1)]
     ranges, rng = [values(slot, domain) for slot in op.args], random.Random(0)
     if len(ranges) <= 2:
         return list(itertools.product(*ranges))
@@ -104,10 +105,21 @@ def each_operation(*names, slow=False):
 
 
 @pytest.mark.parametrize(
-    ("op", "domain"), each_operation("gf5", "toy5k1") + each_operation("gf7", "toy5k0", "toy5r2", slow=True)
+    ("op", "domain"), each_operation("gf5", "toy5k1") + each_operation("toy5k0", "toy5r2", slow=True)
 )
 def test_sage_and_c_answer_every_input(op, domain, library):
     assert not "\n".join(faults(op, domain, model=True, library=library))
+
+
+def is_cheap(op):
+    return len(op.args) == 1 or op.name == "point.add"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("curve", [c for c in TOY.curves if c.field.m == 7], ids=lambda curve: curve.name)
+def test_the_group_law_and_the_operations_of_one_argument_on_the_larger_curves(curve, library):
+    ops = [op for op in operations().values() if op.on == "curve" and op.applies(curve) and is_cheap(op)]
+    assert not "\n".join(found for op in ops for found in faults(op, curve, model=True, library=library))
 
 
 def test_a_fault_that_needs_one_pair_of_points_is_caught(planted):

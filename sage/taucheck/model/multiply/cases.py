@@ -4,6 +4,8 @@ One idea serves them all. Cut the width-w NAF of n into a high part and a low pa
 A loop that has summed one part and now adds the other meets opposite points, and with the digits of
 high − low it meets equal ones. A loop that takes its scalar modulo n never sees the digits of n, and sees
 those of high − low only if low is positive.
+
+The most telling arguments come first, since a slow target may get only those.
 """
 
 from collections.abc import Iterator
@@ -44,7 +46,7 @@ def _outside(C: Curve) -> list[Point]:
 
 
 def _on_generator(C: Curve, scalars: list[int]) -> Arguments:
-    yield from ((k, C.G) for k in dict.fromkeys(_edges(C) + scalars))
+    yield from ((k, C.G) for k in dict.fromkeys(scalars + _edges(C)))
     yield 3, C.O
 
 
@@ -113,8 +115,8 @@ def comb(C: Curve, w: int) -> Arguments:
     or opposite.
     """
     d, t = comb_width(C, w), C.n.bit_length()
-    patterns = [1, 1 << (d - 1), (1 << (t - 1)) - 1]
-    yield from ((k,) for k in dict.fromkeys([*_edges(C), *patterns, *_recoded_as(C, d - 1, patterns)]))
+    patterns = [(1 << (t - 1)) - 1, 1 << (d - 1), 1]
+    yield from ((k,) for k in dict.fromkeys([*patterns, *_recoded_as(C, d - 1, patterns), *_edges(C)]))
 
 
 def interleave(C: Curve, **_: object) -> Arguments:
@@ -124,7 +126,7 @@ def interleave(C: Curve, **_: object) -> Arguments:
     """
     t = C.n.bit_length()
     far = 1 << (t - 2)
-    pairs = [(1, 1), (far + 1, far), tuple(_recoded_as(C, t, [far + 1, 1]))]
+    pairs = [tuple(_recoded_as(C, t, [far + 1, 1])), (far + 1, far), (1, 1)]
     yield from ((k, l, Q) for k, l in pairs for Q in (C.G, -C.G))
     yield from ((k, k, 2 * C.G) for k in _edges(C))
     yield from [(0, 5, C.G), (5, 0, C.G), (5, 3, C.O)]
