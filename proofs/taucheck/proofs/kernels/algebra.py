@@ -11,6 +11,8 @@ like any term of degree above two, raises `OutOfReach`.
 """
 
 import heapq
+import math
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
@@ -154,8 +156,9 @@ def partition(masks: Iterable[int]) -> list[int]:
 class Sum:
     """A weighted sum of words, modulo a polynomial with a constant term."""
 
-    def __init__(self, modulus: int, forms: Forms):
+    def __init__(self, modulus: int, forms: Forms, seconds: float = math.inf):
         self.modulus, self.forms = modulus, forms
+        self._deadline = time.monotonic() + seconds
         self.used_carry_bound = False
         self._constant = 0
         self._weights: dict[Word, Weights] = {}
@@ -178,8 +181,12 @@ class Sum:
             self._weights[x][mask] ^= weight
 
     def counterexample(self) -> dict[Word, int] | None:
-        """Inputs at which the sum is not 0, if there are any. The inputs not named are 0."""
+        """Inputs at which the sum is not 0, if there are any. The inputs not named are 0.
+
+        Raises `OutOfReach` or `TimeoutError` if it cannot tell.
+        """
         while self._queue:
+            self._check_time()
             word = heapq.heappop(self._queue)[1]
             if weights := cells(self._weights.pop(word)):
                 self._rewrite(word, weights)
@@ -192,6 +199,10 @@ class Sum:
         for a, i, b, j in monomials:
             return {a: 1 << i | 1 << j} if a is b else {a: 1 << i, b: 1 << j}
         return None
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
 
     def _rewrite(self, word: Word, weights: Cells) -> None:
         if word.op is Op.XOR:
@@ -277,6 +288,7 @@ class Sum:
             rows, columns = [partition(firsts + seconds)] * 2 if a is b else map(partition, (firsts, seconds))
             pieces: defaultdict[tuple[int, int], Weights] = defaultdict(lambda: defaultdict(int))
             for u, v, weights in entries:
+                self._check_time()
                 inside = [q for q in columns if q & v]
                 for p, q in ((p, q) for p in rows if p & u for q in inside):
                     for mask, w in weights:

@@ -31,7 +31,8 @@ def holds(terms: Translation, output: Words, result: Result) -> Term:
             [resize(resize(difference, m), bits), *(resize(high, bits, e) for e in lower)], bits
         )
     excess = [resize(terms(x), 64, min(0, 64 * i - result.bits)) for i, x in enumerate(output)]
-    return z3.And(difference == 0, *(word == 0 for word in excess[result.bits // 64 :]))
+    bitwise = (z3.Extract(i, i, difference) == 0 for i in range(bits))
+    return z3.And(*bitwise, *(word == 0 for word in excess[result.bits // 64 :]))
 
 
 class Expansion(Translation):

@@ -59,6 +59,10 @@ class Obligation:
             decision = self._by_algebra()
         except algebra.OutOfReach as obstacle:
             return replace(self._by_other_means(obstacle.word), obstacle=obstacle)
+        except TimeoutError:
+            return Decision(
+                Outcome.UNKNOWN, NORMAL_FORM, reason=f"the solver gave up on {self.name}: timeout"
+            )
         if decision.outcome is not Outcome.PROVED:
             return decision
         if by_solver:
@@ -69,10 +73,10 @@ class Obligation:
 
     def _by_algebra(self) -> Decision:
         modulus, bits = self.result.modulus, self.result.bits
-        difference = algebra.Sum(modulus, self.forms)
+        difference = algebra.Sum(modulus, self.forms, self.solver.seconds)
         for x, weight in polynomial(self.output) + self.result.value:
             difference.add(x, remainder(weight, modulus))
-        excess = algebra.Sum(1 << 64 * len(self.output) | 1, self.forms)
+        excess = algebra.Sum(1 << 64 * len(self.output) | 1, self.forms, self.solver.seconds)
         for i, (x, weight) in enumerate(polynomial(self.output)):
             excess.add(x, weight, ONES & ~shifted(ones(bits), -64 * i))
         for total in (difference, excess):

@@ -148,7 +148,10 @@ class Prover:
             shown = replay.show_fault(self.program.image, self.entry, self.claim, contents, sharing)
             outcome = Outcome.FAILED
         except CouldNotCheck as reason:
-            shown = [f"the proof fails at this input, but {reason}:", *replay.listing(self.claim, contents)]
+            shown = [
+                f"the proof fails at this input, but {reason}:",
+                *replay.listing(self.claim, contents, sharing),
+            ]
             outcome = Outcome.UNKNOWN
         return Verdict(outcome, method, 0, "\n".join([*cause, *shown]), place, bool(sharing))
 

@@ -23,12 +23,12 @@ def _line(label: str, value: int) -> str:
     return f"  {label} = {shown}"
 
 
-def listing(claim: Claim, contents: Mapping[str, list[int]]) -> list[str]:
-    """The inputs, and what an output held before unless that was 0."""
+def listing(claim: Claim, contents: Mapping[str, list[int]], sharing: Mapping[str, str]) -> list[str]:
+    """The inputs, and what an output held before unless that was 0 or an input."""
     return [
         _line(f"{b.name} on entry" if b.output else b.name, number(contents[b.name]))
         for b in claim.buffers
-        if not b.output or any(contents[b.name])
+        if not b.output or (any(contents[b.name]) and b.name not in sharing.values())
     ]
 
 
@@ -45,7 +45,7 @@ def show_fault(
         f"@{slots[a.name]}" if isinstance(a, Buffer) else a for a in claim.arguments
     ]
     shared = "".join(f", with {output} the same buffer as {name}" for name, output in sharing.items())
-    lines = [f"counterexample, replayed on the compiled code{shared}:", *listing(claim, contents)]
+    lines = [f"counterexample, replayed on the compiled code{shared}:", *listing(claim, contents, sharing)]
 
     for placement in (None, 0, 1):  # against the guard page above, against that below, and least aligned
         blocks = [

@@ -73,6 +73,8 @@ class Translation:
             return when(x, 0, resize(y, 128))
         if word.op is Op.MUL:
             return resize(x, 128) * resize(y, 128)
+        if word.x is word.y:  # the cross terms of a square cancel
+            return z3.Concat(*(z3.ZeroExt(1, z3.Extract(i, i, x)) for i in reversed(range(64))))
         rows = ((i, resize(x, 128, i)) for i in positions(may(word.y)))
         return total((row if isinstance(word.y, int) else when(y, i, row) for i, row in rows), 128)
 
