@@ -95,16 +95,28 @@ class Curve:
         return bool(self.multiply(self.n, P) == self.O)
 
     def multiply(self, k: int, P: Point) -> Point:
-        """Sage's kP. Recent products are remembered, since many variants are asked the same question."""
+        """kP by Sage's group law. Recent products are remembered: many variants get the same question."""
         return _multiply(self, k, P)
 
 
 Domain: TypeAlias = Field | Curve
 
 
+@lru_cache(maxsize=64)
+def _doublings(_: Curve, P: Point) -> list[Point]:
+    """P, 2P, 4P, …, as far as they have been needed."""
+    return [P]
+
+
 @lru_cache(maxsize=1024)
-def _multiply(_: Curve, k: int, P: Point) -> Point:
-    return ZZ(k) * P
+def _multiply(C: Curve, k: int, P: Point) -> Point:
+    """The sum of 2^i·P over the bits of k. Unlike Sage's `k * P`, products share the doublings."""
+    if k < 0:
+        return -_multiply(C, -k, P)
+    bits, doublings = ZZ(k).bits(), _doublings(C, P)
+    while len(doublings) < len(bits):
+        doublings.append(doublings[-1] + doublings[-1])
+    return sum((Q for bit, Q in zip(bits, doublings, strict=False) if bit), C.O)
 
 
 _field = cache(Field)
