@@ -11,6 +11,7 @@ from taucheck.diff.campaign import compare
 from taucheck.diff.comparison import Options
 from taucheck.diff.scope import Scope
 from taucheck.model import oracle
+from taucheck.model.structures import Refused
 from taucheck.spec.catalogue import Variant, find_operation, operations
 from taucheck.spec.errors import Exit
 from taucheck.spec.evidence import Outcome, verdict
@@ -166,3 +167,15 @@ def test_the_command_on_every_backend(taucheck):
 
 def test_a_run_with_no_time_is_not_a_pass(cli):
     assert cli("diff", "--curve", "K-283", "--target", "portable", "--time", 1e-9).status == 3
+
+
+def test_refusals_alone_are_not_a_pass(settings, monkeypatch):
+    def refuse(*_):
+        raise Refused
+
+    monkeypatch.setattr(oracle, "hook", lambda _: refuse)
+    monkeypatch.setitem(
+        find_operation("field.sqr").variants, "planted", Variant("field.sqr", "planted", "", "", "")
+    )
+    [record] = evidence(replace(settings, targets=("sage",)), "field.sqr/planted")
+    assert (record.outcome, record.detail) == (Outcome.UNKNOWN, "only refusals were compared")

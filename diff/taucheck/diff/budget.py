@@ -1,7 +1,7 @@
 """How many inputs each implementation of an operation gets. These are counts, so a run is repeatable."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from taucheck.diff.generators.boundary import Input, Rank, multiplies
 from taucheck.diff.generators.families import Source
@@ -20,6 +20,8 @@ class Portion:
     """Every form also gets this many of the rest, at random."""
     rare: int | None = None
     """The most that a form gets of its own rare cases."""
+    alike: bool = False
+    """The backends get the same inputs, because their equal answers are then judged only once."""
 
     def deal(self, inputs: Sequence[Input], hands: int, source: Source) -> list[set[int]]:
         """The positions in `inputs` for each hand."""
@@ -58,13 +60,16 @@ class Budget:
         return [case for case in boundary if case.args not in dropped]
 
 
+_ROUND = 50
+"""Inputs from one run of Hypothesis, in a search that is limited by time."""
 _ALL = Portion(Rank.SEARCH, Rank.SEARCH, 0)
-_CHEAP = Budget(300, 24, 600, Portion(Rank.CLASS, Rank.SEARCH, 0), Portion(Rank.ESSENTIAL, Rank.CLASS, 4))
-_JUDGED = Budget(100, 12, 200, Portion(Rank.ESSENTIAL, Rank.CLASS, 2), Portion(None, Rank.CLASS, 1))
+_FIELD = Budget(120, 20, 600, Portion(Rank.CLASS, Rank.SEARCH, 0), Portion(Rank.ESSENTIAL, Rank.CLASS, 4))
+_GROUP = replace(_FIELD, further=40, search=6)
+_JUDGED = Budget(30, 6, 200, Portion(Rank.ESSENTIAL, Rank.CLASS, 1, alike=True), Portion(None, Rank.CLASS, 0))
 _DEAR = Budget(16, 4, 60, Portion(Rank.ESSENTIAL, Rank.CLASS, 1), Portion(None, Rank.ESSENTIAL, 0, rare=2))
 
 
 def budget(op: Operation, *, thorough: bool) -> Budget:
     """A `thorough` run gives every boundary case to every form of every variant."""
-    counted = _DEAR if multiplies(op) else _JUDGED if op.judge else _CHEAP
-    return Budget(None, 4 * counted.search, 2 * counted.shrink, _ALL, _ALL) if thorough else counted
+    counted = _DEAR if multiplies(op) else _JUDGED if op.judge else _FIELD if op.on == "field" else _GROUP
+    return Budget(None, _ROUND, 2 * counted.shrink, _ALL, _ALL) if thorough else counted

@@ -111,6 +111,8 @@ def _evidence(comparison: Comparison, lane: Lane) -> Iterator[Evidence]:
         yield replace(
             record, outcome=Outcome.UNKNOWN, detail=f"given up after the target's {MAX_HANGS} hangs"
         )
+    elif lane.compared and not (lane.answered or lane.pending or lane.excused):
+        yield replace(record, outcome=Outcome.UNKNOWN, detail="only refusals were compared")
     elif lane.compared:
         yield replace(record, detail="time ran out among the boundary cases" * bool(lane.pending))
     elif not lane.excused:

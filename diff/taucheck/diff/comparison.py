@@ -70,7 +70,8 @@ class Lane:
     target: Target
     choice: Choice | None
     compared: int = 0
-    unsupported: int = 0
+    answered: int = 0
+    """Of those compared, how many were not refusals."""
     pending: int = 0
     """Boundary cases that it has yet to be asked."""
     excused: Counter[Difference] = field(default_factory=Counter)
@@ -179,10 +180,11 @@ class Comparison:
         for (name, in_model), lanes in variants.items():
             portion = self._budget.model if in_model else self._budget.code
             source = self._space.source(self.op.name, name, label)
-            everything = [set(range(len(inputs)))] * len(lanes)
-            hands = portion.deal(inputs, len(lanes), source) if name else everything
-            for lane, hand in zip(lanes, hands, strict=True):
-                for i in hand:
+            holders = [lane.choice if portion.alike else lane for lane in lanes]
+            distinct = list(dict.fromkeys(holders))
+            hands = dict(zip(distinct, portion.deal(inputs, len(distinct), source), strict=True))
+            for lane, holder in zip(lanes, holders, strict=True):
+                for i in hands[holder] if name else range(len(inputs)):
                     # The protocol asks outsiders to read `-` as a digest only, not as a point.
                     if not (lane.target.outside and ("point", "no bytes") in inputs[i].classes):
                         work[i].append((lane, inputs[i]))
@@ -220,7 +222,8 @@ class Comparison:
 
     def _finding(self, lane: Lane, request: Request, answer: Answer) -> Finding | None:
         case = self._case(request.args)
-        if (key := (case, answer, lane.choice)) in self._allowed:  # another backend said the same
+        key = case, answer, lane.choice if self.op.judge else None
+        if key in self._allowed:  # another backend or variant said the same
             return None
         found = finding(lane.target, request, case, answer, self.run.settings.impl)
         if not found and not lane.target.outside:
@@ -235,7 +238,6 @@ class Comparison:
         self, lane: Lane, case: Input, request: Request, answer: Answer, search: Search | None
     ) -> None:
         if lane.target.outside and isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED:
-            lane.unsupported += 1
             return
         found = self._finding(lane, request, answer)
         self.run.reached.update(case.classes)
@@ -243,6 +245,7 @@ class Comparison:
             lane.excused[difference] += 1
             return
         lane.compared += 1
+        lane.answered += isinstance(answer, Reply) and answer.status is Status.OK
         if not found or found.signature in lane.found:
             return
         findings.save(found, self.run.settings.directory)  # now, in case the run is interrupted

@@ -4,11 +4,15 @@ import signal
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from types import FrameType
 from typing import Self, TypeAlias
 
 from taucheck.diff.process import Breakdown, Failure, LineProcess
+from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import BadInput, printable
+from taucheck.spec.kinds import Value
+from taucheck.spec.parameters import Domain
 from taucheck.spec.protocol import Reply, Request, Status
 
 Answer: TypeAlias = Reply | Failure
@@ -84,6 +88,19 @@ class Model(Target):
         return [guarded(lambda: oracle.answer(requests[0]))]
 
 
+@lru_cache(maxsize=64)
+def _arguments(op: Operation, domain: Domain, args: tuple[Value, ...]) -> str:
+    return str(Request(op, domain, args)).partition(" ")[2]
+
+
+def _line(request: Request) -> str:
+    """Many variants and backends get the same arguments and give the same reply, so both are remembered."""
+    return f"{request.name} {_arguments(request.op, request.domain, request.args)}"
+
+
+_reply = lru_cache(maxsize=64)(Reply.parse)
+
+
 class Program(Target):
     """A process that speaks the line protocol. All the requests of a call are in flight together."""
 
@@ -93,9 +110,9 @@ class Program(Target):
 
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
         answers: list[Answer] = []
-        for request, line in zip(requests, self._process.exchange(list(map(str, requests))), strict=False):
+        for request, line in zip(requests, self._process.exchange(list(map(_line, requests))), strict=False):
             try:
-                answers.append(Reply.parse(line, request.op) if isinstance(line, str) else line)
+                answers.append(_reply(line, request.op) if isinstance(line, str) else line)
             except BadInput as error:
                 self._process.kill()  # its later lines may be out of step with the requests
                 return [*answers, Failure(Breakdown.RUBBISH, str(error))]

@@ -11,6 +11,7 @@ from taucheck.diff.generators.space import ITEMS, Space, is_point
 from taucheck.model import oracle
 from taucheck.model.runtime import Point
 from taucheck.spec.catalogue import Choice, Operation
+from taucheck.spec.protocol import Status
 
 RELATED = "related arguments"
 RARE = ("operation", "rare cases from the catalogue")
@@ -65,16 +66,16 @@ def boundary(op: Operation, space: Space) -> list[Input]:
     """The typical input comes first."""
     unrelated, related = typical(op, space), relations(op, space)
     P = space.point() if has_point(op) else None
-    base = unrelated
-    for relation in related:
-        if relation.name == "valid signature":  # or every boundary value would be refused for another reason
-            base = relation.apply(unrelated, P, space.source(op.name)) or base
+    joint, special = list(_related(op, space, related, unrelated, P)), rare(op, space)
+    # Beside an argument that is refused anyway, a boundary value would test nothing.
+    candidates = (unrelated, *(case.args for case in joint[:1] + special))
+    base = next((args for args in candidates if _answered(op, space, args)), unrelated)
     columns = [space.boundary(slot.kind) for slot in op.args]
     streams = [
         [Input(base, (), Rank.ESSENTIAL)],
         *(_varied(op, base, i, families) for i, families in enumerate(columns)),
-        _related(op, space, related, unrelated, P),
-        rare(op, space),
+        joint,
+        special,
         _together(op, base, columns),
     ]
     unique: dict[Arguments, Input] = {}
@@ -82,6 +83,10 @@ def boundary(op: Operation, space: Space) -> list[Input]:
         first = unique.setdefault(case.args, case)
         unique[case.args] = replace(first, classes=tuple(dict.fromkeys(first.classes + case.classes)))
     return list(unique.values())
+
+
+def _answered(op: Operation, space: Space, args: Arguments) -> bool:
+    return oracle.Case(op, space.domain, args).answer().status is Status.OK
 
 
 def interleaved(streams: Iterable[Iterable[Input]]) -> Iterator[Input]:

@@ -102,6 +102,7 @@ def wides(field: Field) -> list[Family]:
         listed("next to z^m", [1 << m, ones(m), 1 << m - 1, 1 << m + 1, ones(width) ^ ones(m)]),
         listed("multiple of f", [f, f << m - 2, f ^ f << m - 2]),
         *_patterns(width),
+        drawn("as many words as an element", lambda s: s.bits(min(WORD * field.words, width))),
         listed("folds twice", [1 << 2 * m - e + d for e in field.exponents[1:] if e > 1 for d in (0, -1)]),
         _too_wide(width, [f << m - 1]),
     ]

@@ -43,7 +43,7 @@ def relations(op: Operation, space: Space) -> list[Relation]:
     if kinds == ("element",) * 4:
         found.append(Relation("equal products", lambda args, *_: {2: args[1], 3: args[0]}))
     if special := _BY_SIGNATURE.get(kinds):
-        found += special(space)
+        found[:0] = special(space)
     return found
 
 
