@@ -3,13 +3,13 @@
 Nothing here uses the arithmetic of `ring`, which it is there to check.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 from itertools import pairwise, product
 from typing import Any
 
 from taucheck.model.definitions.point import admit_subgroup, frobenius
-from taucheck.model.runtime import QQ, ZZ, Element, NumberField, Point, PolynomialRing
+from taucheck.model.runtime import QQ, Element, NumberField, Point, PolynomialRing
 from taucheck.model.structures import Curve, Refused
 from taucheck.model.tau import digits
 from taucheck.model.tau.ring import FRACTION_BITS, Pair
@@ -37,9 +37,16 @@ def _pair(x: Element) -> Pair:
 
 
 def _integral(x: Element) -> bool:
-    return all(c in ZZ for c in x.list())
+    """Z[τ] is the whole ring of integers of Q(√−7)."""
+    return bool(x.is_integral())
 
 
+@cache
+def _power(mu: int, i: int) -> Element:
+    return tau(mu) ** i
+
+
+@cache
 def _delta(C: Curve) -> Element:
     return (tau(C.mu) ** C.m - 1) / (tau(C.mu) - 1)
 
@@ -155,17 +162,6 @@ def judge_reduce(C: Curve, args: tuple[int], r: Pair, choice: Choice | None) -> 
     return None if 5 * rho.norm() < 3 * C.n else "the norm of ρ is not below 3n/5"
 
 
-def _expand(rho: Element, w: int) -> list[int]:
-    """The window τNAF with digits of least norm, each found by trial."""
-    t, found = rho.parent().gen(), []
-    alpha = _signed_digits(int(t.trace()), "hmv", w)
-    while rho:
-        u = 0 if _integral(rho / t) else next(u for u in alpha if _integral((rho - alpha[u]) / t**w))
-        found.append(u)
-        rho = (rho - alpha[u]) / t
-    return found
-
-
 @cache
 def _signed_digits(mu: int, scheme: str, w: int) -> dict[int, Element]:
     """A scheme's digits, which `tau.digits` judges, with their negatives and zero."""
@@ -174,17 +170,21 @@ def _signed_digits(mu: int, scheme: str, w: int) -> dict[int, Element]:
 
 
 def _wrong_value(C: Curve, k: int, us: Sequence[int], scheme: str, w: int, spacing: int) -> str | None:
-    alpha, radix = _signed_digits(C.mu, scheme, w), tau(C.mu) ** spacing
+    alpha = _signed_digits(C.mu, scheme, w)
     if not alpha.keys() >= set(us):
         return "a digit is outside the digit set"
-    value = alpha[0]
-    for u in reversed(us):
-        value = value * radix + alpha[u]
+    value = sum(alpha[u] * _power(C.mu, spacing * i) for i, u in enumerate(us) if u)
     return None if _integral((value - k) / _delta(C)) else "the value is not congruent to k modulo δ"
 
 
 def recode(C: Curve, k: int) -> list[int]:
-    return _expand(_element(C, reduce(C, k)), 2)
+    """The τNAF: each digit is 0 if it can be, and else whichever of ±1 lets the next be 0."""
+    rho, inverse, found = _element(C, reduce(C, k)), 1 / tau(C.mu), []
+    while rho:
+        u = 0 if _integral(rho * inverse) else 1 if _integral((rho - 1) * inverse * inverse) else -1
+        found.append(u)
+        rho = (rho - u) * inverse
+    return found
 
 
 def judge_recode(
@@ -207,10 +207,12 @@ def recode_regular(C: Curve, k: int) -> list[int]:
     alpha, rho = _signed_digits(C.mu, "hmv", w), _element(C, reduce(C, k))
     if _integral(rho / t):
         rho += _delta(C)
+    s_w = s(C, w)
     for _ in range(-(-(C.m + 3) // (w - 1))):
-        u = next(u for u in alpha if _integral(((rho - alpha[u]) / t ** (w - 1) - 1) / t))
+        r0, r1 = _pair(rho)
+        u = (r0 + r1 * s_w) % 2**w - 2 ** (w - 1)
         found.append(u)
-        rho = (rho - alpha[u]) / t ** (w - 1)
+        rho = (rho - alpha[u]) / _power(C.mu, w - 1)
     return [*found, next(u for u in alpha if alpha[u] == rho)]
 
 
@@ -229,10 +231,25 @@ def judge_recode_regular(
 # Z[τ] acting on points
 
 
-def _multiples(C: Curve, alphas: Iterable[Element], P: Point) -> list[Point]:
-    """gP + h·τP for each g + hτ."""
+@lru_cache(maxsize=64)
+def _action(C: Curve, P: Point) -> Callable[[int, int], Point]:
+    """(g, h) ↦ gP + h·τP, for small g and h. The entries of all tables share their additions."""
     tau_P = frobenius(C, P)
-    return [C.multiply(g, P) + C.multiply(h, tau_P) for g, h in map(_pair, alphas)]
+
+    @cache
+    def multiple(g: int, h: int) -> Point:
+        if (h, g) < (0, 0):
+            return -multiple(-g, -h)
+        if h:
+            return multiple(g, h - 1) + tau_P
+        return multiple(g - 1, 0) + P if g else C.O
+
+    return multiple
+
+
+def _multiples(C: Curve, alphas: Iterable[Element], P: Point) -> list[Point]:
+    multiple = _action(C, P)
+    return [multiple(*_pair(alpha)) for alpha in alphas]
 
 
 def table(C: Curve, P: Point) -> list[Point]:
