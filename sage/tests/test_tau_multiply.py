@@ -72,6 +72,12 @@ def test_the_regular_method_is_driven_into_its_last_addition(events, w):
     assert events == {"P = Q", "P = −Q"}
 
 
+def test_on_a_toy_curve_a_scalar_does_reach_an_exception(events):
+    C = curve("toy7k0")
+    assert multiply.wtnaf(C, 12, C.G, 4, 1, "hmv", "ld", "affine") == 12 * C.G
+    assert events == {"P = Q"}
+
+
 def test_a_point_outside_the_subgroup_is_refused():
     C = curve("K-163")
     with pytest.raises(Refused, match="subgroup"):

@@ -24,6 +24,8 @@ static bec_status list_table(const bec_call *call, bec_precomputation how) {
     bec_coords Q[BEC_TAU_MAX_ENTRIES];
     bec_precompute_vartime(call->curve, Q, &call->in[0]->point, &how);
     call->out[0]->points.count = BEC_TAU_ENTRIES(how.scheme->w);
+    if (how.form == BEC_TABLE_PROJECTIVE) /* the reply is affine, and one inversion will do */
+        bec_system_normalise_all_vartime(call->curve, how.system, Q, call->out[0]->points.count);
     for (size_t i = 0; i < call->out[0]->points.count; i++)
         bec_system_to_point_vartime(call->curve, how.system, &call->out[0]->points.item[i], &Q[i]);
     return BEC_OK;

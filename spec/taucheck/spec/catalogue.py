@@ -64,12 +64,14 @@ class Variant:
     def _exists(self, chosen: Mapping[str, Parameter]) -> bool:
         return not any(all(chosen[key] in values for key, values in rule.items()) for rule in self.exclude)
 
+    @cache  # noqa: B019  (a row lives as long as the process)
     def product(self) -> list["Choice"]:
         """Every combination of parameter values, the defaults first."""
         rows = itertools.product(*self.parameters.values())
         combinations = (dict(zip(self.parameters, row, strict=True)) for row in rows)
         return [Choice(self, tuple(c.items())) for c in combinations if self._exists(c)]
 
+    @cache  # noqa: B019
     def pairwise(self) -> list["Choice"]:
         """Few combinations among which every possible pair of values occurs, the defaults first."""
         pairs = {
