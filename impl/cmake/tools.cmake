@@ -33,21 +33,24 @@ add_executable(bec-eval dispatch/eval/main.c dispatch/eval/describe.c)
 target_link_libraries(bec-eval PRIVATE bec_dispatch)
 
 # Each tests/NAME.c is a CTest program, test-NAME.
-add_custom_target(bec-tests)
+set(product_tests misuse stack threads toy_multiply)
 file(GLOB sources CONFIGURE_DEPENDS tests/*.c)
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     add_executable(test-${name} ${source})
-    target_link_libraries(test-${name} PRIVATE bec_dispatch)
+    if(name IN_LIST product_tests)
+        target_link_libraries(test-${name} PRIVATE bec_static bec_internal Threads::Threads)
+        target_compile_definitions(test-${name} PRIVATE _POSIX_C_SOURCE=200809L)
+    else()
+        target_link_libraries(test-${name} PRIVATE bec_dispatch)
+    endif()
     add_test(NAME ${name} COMMAND test-${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
-    add_dependencies(bec-tests test-${name})
 endforeach()
 
 add_executable(example examples/sign_and_agree.c)
 target_link_libraries(example PRIVATE bec::shared)
 add_test(NAME example COMMAND example)
-add_dependencies(bec-tests example)
 
 # Each bench/NAME.cmake adds a measuring program.
 file(GLOB programs CONFIGURE_DEPENDS bench/*.cmake)

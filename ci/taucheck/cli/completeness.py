@@ -1,0 +1,64 @@
+"""Holds the stages to their duty: nothing passes the gate because a stage overlooked it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from taucheck.impl.source import source_directory
+from taucheck.spec.catalogue import operations
+from taucheck.spec.evidence import Evidence, Outcome
+from taucheck.spec.stage import Settings
+
+STAGE = "evidence"
+_METHOD = "the catalogue and the public header against the records"
+_SHOWN = 10
+_HOLDS_NO_SECRET = re.compile(r"_vartime$|^bec_(curve_|status_message|field_size|scalar_size)")
+
+Duty: TypeAlias = tuple[str, str]
+"""A subject, and the curve or field that it must have evidence on."""
+
+
+def _catalogued(settings: Settings, backend: str) -> Iterator[Duty]:
+    for op in operations().values():
+        for domain in settings.selection.curves if op.on == "curve" else settings.selection.fields:
+            if op.applies(domain):
+                yield op.name, domain.name
+                yield from ((f"{op.name}/{choice}", domain.name) for choice in op.choices(domain, backend))
+
+
+def _constant_time(settings: Settings, _: str) -> Iterator[Duty]:
+    header = (source_directory(settings.impl) / "include" / "bec.h").read_text(
+        encoding="utf-8", errors="replace"
+    )
+    for function in re.findall(r"^BEC_API [^(;]*?(\w+)\(", header, re.MULTILINE):
+        if not _HOLDS_NO_SECRET.search(function):
+            yield from ((function, curve.name) for curve in settings.selection.curves)
+
+
+_DUTIES = {
+    "diff": ("every operation and variant was compared with Sage", _catalogued),
+    "fuzz": ("every operation and variant was fuzzed", _catalogued),
+    "ct": ("every public function that may hold a secret was checked for constant time", _constant_time),
+}
+
+
+def check(records: Sequence[Evidence], stages: Sequence[str], settings: Settings) -> list[Evidence]:
+    """A stage that has already said that it could not run a backend is not asked again."""
+    found = []
+    for stage in (stage for stage in stages if stage in _DUTIES):
+        claim, duties = _DUTIES[stage]
+        for backend in settings.backends:
+            own = [r for r in records if r.stage == stage and r.target in (backend, "")]
+            if any(not r.outcome.held for r in own):
+                continue
+            wanted = set(duties(settings, backend))
+            missing = sorted(wanted - {(r.subject, r.domain) for r in own})
+            detail = "".join(
+                f"no evidence for {subject} on {domain}\n" for subject, domain in missing[:_SHOWN]
+            )
+            outcome = Outcome.FAILED if missing else Outcome.PASSED
+            if wanted:
+                found.append(
+                    Evidence(STAGE, stage, claim, _METHOD, outcome, "", backend, len(wanted), detail=detail)
+                )
+    return found
