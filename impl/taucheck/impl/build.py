@@ -124,7 +124,9 @@ def build(
     wanted = list(fields)
     source = source_directory(impl)
     compiler = toolchain.clang() if flavour.clang else toolchain.default_compiler()
-    identity = (source, compiler, flavour, CMAKE, any(field.toy for field in wanted))
+    # Only the project's own CI: a newer compiler's new warning must not stop a user's gate.
+    strict = impl is None and bool(os.environ.get("TAUCHECK_WERROR"))
+    identity = (source, compiler, flavour, strict, CMAKE, any(field.toy for field in wanted))
     directory = cache_directory(
         "build", f"{flavour.name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
     )
@@ -141,6 +143,7 @@ def build(
                 "CMAKE_BUILD_TYPE": flavour.build_type,
                 "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
                 "BEC_TOOLS": "ON",
+                "BEC_WERROR": "ON" if strict else "OFF",
                 "BEC_FIELDS": ";".join(degrees),
                 "BEC_EXTRA_DIRS": ";".join(map(str, flavour.extra)),
             }

@@ -20,7 +20,7 @@ Parameters: TypeAlias = tuple[tuple[str, Parameter], ...]
 
 
 def _meets(where: tuple[str, ...], domain: Domain) -> bool:
-    """Every condition must hold: a trait, several joined by `|` of which one must, or `!` and one of those."""
+    """Every condition must hold: a trait, or several joined by `|`, of which one must; `!` negates it."""
     return all(domain.traits.isdisjoint(c.lstrip("!").split("|")) == c.startswith("!") for c in where)
 
 

@@ -1,0 +1,60 @@
+"""The programs of this folder under the sanitizers, and in the builds that CTest does not see."""
+
+import subprocess
+
+import pytest
+
+from taucheck.impl.build import RELEASE_CLANG, Flavour, build
+from taucheck.spec import parameters
+
+K283 = [parameters.find_domain("gf283")]
+_CHECKED = ("-O1", "-gline-tables-only", "-DBEC_SMALL", "-fno-sanitize-recover=all")
+ADDRESS = Flavour("address", True, (*_CHECKED, "-fsanitize=address,undefined"), "None")
+THREAD = Flavour("thread", True, (*_CHECKED, "-fsanitize=thread"), "None")
+FIELDS = [pytest.param(K283, id="gf283"), pytest.param(parameters.fields(), id="all", marks=pytest.mark.slow)]
+
+
+def run(name, fields, **options):
+    program = build(fields, [name], **options).program(name)
+    return subprocess.run([program], capture_output=True, text=True, env={"ASAN_OPTIONS": "detect_leaks=0"})
+
+
+@pytest.mark.parametrize("fields", FIELDS)
+def test_misuse_under_asan_and_ubsan(fields):
+    done = run("test-misuse", fields, flavour=ADDRESS)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.startswith("26 functions on ")
+
+
+def test_a_read_past_a_der_signature_is_caught(planted):
+    with planted(
+        "src/api/der.c", "length < at + 2 || length - at - 2 < der[at + 1]", "length < at + 2"
+    ) as impl:
+        done = run("test-misuse", K283, flavour=ADDRESS, impl=impl)
+    assert "heap-buffer-overflow" in done.stderr
+
+
+@pytest.mark.parametrize("fields", FIELDS)
+def test_concurrent_first_use_under_tsan(fields):
+    done = run("test-threads", fields, flavour=THREAD)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_a_table_published_without_ordering_is_caught(planted):
+    with planted("src/once.c", "memory_order_release", "memory_order_relaxed") as impl:
+        done = run("test-threads", K283, flavour=THREAD, impl=impl)
+    assert "ThreadSanitizer: data race" in done.stderr
+
+
+def test_a_stack_left_unwiped_is_caught(planted):
+    with planted("src/wipe.c", "(4096 + 2048 * (size_t)(words))", "(64 + 64 * (size_t)(words))") as impl:
+        done = run("test-stack", K283, impl=impl)
+    assert done.returncode == 1
+    assert "memcmp(left[0], left[1]" in done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["test-misuse", "test-stack", "test-threads"])
+def test_with_the_second_compiler(name):
+    done = run(name, parameters.fields(), flavour=RELEASE_CLANG)
+    assert done.returncode == 0, done.stdout
