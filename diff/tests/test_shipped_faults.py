@@ -152,8 +152,6 @@ FAULTS = [
 
 
 def outcomes(op, fault, directory):
-    if op not in operations():
-        pytest.skip(f"the catalogue has no {op}")
     settings = Settings(Selection.named(["K-233"]), directory=directory)
     records = compare(stage.plan(settings, Scope.named([op]), [Planted(fault)]), Options(settings))
     return {record.outcome for record in records if record.subject == op}

@@ -2,6 +2,7 @@
 
 import pickle
 import shlex
+from collections import defaultdict
 from dataclasses import replace
 
 import pytest
@@ -10,7 +11,8 @@ from taucheck.diff import stage
 from taucheck.diff.campaign import compare
 from taucheck.diff.comparison import Options
 from taucheck.diff.scope import Scope
-from taucheck.model import oracle
+from taucheck.diff.targets import Program
+from taucheck.model import encoding, oracle, structures
 from taucheck.model.structures import Refused
 from taucheck.spec.catalogue import Variant, find_operation, operations
 from taucheck.spec.errors import Exit
@@ -50,6 +52,22 @@ def test_the_jobs_cover_the_catalogue(settings):
         assert {(op, choice, "sage") for choice in op.choices(K283)} <= asked
         for name in (target.name for target in ready if target.library):
             assert {(op, choice, name) for choice in (None, *op.choices(K283, name))} <= asked
+
+
+def test_the_essential_inputs_are_sent_to_every_form(settings, monkeypatch):
+    sent, ask = defaultdict(set), Program.ask
+
+    def recording(self, requests):
+        for request in requests:
+            sent[request.choice].update(request.args)
+        return ask(self, requests)
+
+    monkeypatch.setattr(Program, "ask", recording)
+    assert verdict(evidence(replace(settings, targets=BACKENDS), "point.mul")) is Exit.HELD
+    C = structures.curve(K283)
+    essential = {0, 1, C.n - 1, C.n, C.n + 1, *(encoding.encode(C, P) for P in (C.O, C.T, C.G + C.T))}
+    for choice in (None, *find_operation("point.mul").choices(K283, "portable")):
+        assert essential <= sent[choice]
 
 
 def test_evidence_is_repeatable_and_names_the_source(settings):

@@ -4,9 +4,6 @@ import re
 import pytest
 
 from taucheck.model import structures
-from taucheck.spec.catalogue import operations
-
-needs_ecdsa = pytest.mark.skipif("ecdsa.sign" not in operations(), reason="the catalogue has no ECDSA")
 
 C = structures.curve("K-163")
 D, K = 0xABC, 0x1234567
@@ -118,7 +115,6 @@ def signed(digest):
     return f"R = {r:x}\nS = {(e + D * r) * pow(K, -1, C.n) % C.n:x}\n"
 
 
-@needs_ecdsa
 @pytest.mark.parametrize(
     ("heading", "message", "hash_name"),
     [
@@ -153,7 +149,6 @@ def test_nist_keys_on_two_curves(cli, vectors, name, passed, skipped):
     assert set(tallies(result).values()) == {(passed, 0, skipped)}
 
 
-@needs_ecdsa
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "passed", "skipped"),

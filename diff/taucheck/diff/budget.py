@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from taucheck.diff.generators.boundary import Input, Rank, multiplies
 from taucheck.diff.generators.families import Source
 from taucheck.spec.catalogue import Operation
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Portion:
-    """How inputs are shared among the forms of one variant: its parameter choices, on each backend."""
+    """How inputs are shared among the forms of one variant, which are its choices of parameters."""
 
     each: Rank | None
     """Every form gets the typical input, and all inputs up to this rank."""
@@ -20,8 +23,12 @@ class Portion:
     """Every form also gets this many of the rest, at random."""
     rare: int | None = None
     """The most that a form gets of its own rare cases."""
-    alike: bool = False
-    """The backends get the same inputs, because their equal answers are then judged only once."""
+    split: bool = False
+    """The backends share out a form's inputs, but for the typical one. A variant's C is the same on all."""
+
+    def part(self, items: Sequence[T], place: int, backends: int) -> Sequence[T]:
+        """What the backend in this place gets of a form's inputs."""
+        return items[place::backends] if self.split else items
 
     def deal(self, inputs: Sequence[Input], hands: int, source: Source) -> list[set[int]]:
         """The positions in `inputs` for each hand."""
@@ -64,9 +71,11 @@ _ROUND = 50
 """Inputs from one run of Hypothesis, in a search that is limited by time."""
 _ALL = Portion(Rank.SEARCH, Rank.SEARCH, 0)
 _FIELD = Budget(120, 20, 600, Portion(Rank.CLASS, Rank.SEARCH, 0), Portion(Rank.ESSENTIAL, Rank.CLASS, 4))
-_GROUP = replace(_FIELD, further=40, search=6)
-_JUDGED = Budget(30, 6, 200, Portion(Rank.ESSENTIAL, Rank.CLASS, 1, alike=True), Portion(None, Rank.CLASS, 0))
-_DEAR = Budget(16, 4, 60, Portion(Rank.ESSENTIAL, Rank.CLASS, 1), Portion(None, Rank.ESSENTIAL, 0, rare=2))
+_GROUP = replace(_FIELD, further=40, search=6, code=replace(_FIELD.code, split=True))
+_JUDGED = Budget(30, 6, 200, Portion(Rank.ESSENTIAL, Rank.CLASS, 1), Portion(None, Rank.CLASS, 0))
+_DEAR = Budget(
+    16, 4, 60, Portion(Rank.ESSENTIAL, Rank.CLASS, 2, split=True), Portion(None, Rank.ESSENTIAL, 0, rare=2)
+)
 
 
 def budget(op: Operation, *, thorough: bool) -> Budget:

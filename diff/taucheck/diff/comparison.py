@@ -6,7 +6,7 @@ import traceback
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from taucheck.diff import findings
@@ -121,6 +121,7 @@ class Comparison:
         """Why no verdict was reached, if the model itself failed."""
         self._space = space(domain, run.settings.seed)
         self._budget = budget(op, thorough=run.thorough)
+        self._rare = cache(partial(boundary.rare, op, self._space))
         self._cases: dict[tuple[Value, ...], Case] = {}
         self._allowed: set[tuple[Case, Answer, Choice | None]] = set()
 
@@ -151,11 +152,12 @@ class Comparison:
     def _boundary(self) -> Iterator[None]:
         inputs = self._budget.select(boundary.boundary(self.op, self._space))
         work = self._shared_out(inputs, "boundary")
-        rare = {c: boundary.rare(self.op, self._space, c) for c in {lane.choice for lane in self.lanes} if c}
-        for lane in self.lanes:
-            portion = self._budget.model if isinstance(lane.target, Model) else self._budget.code
-            if lane.choice:
-                work += [[(lane, case)] for case in rare[lane.choice][: portion.rare]]
+        for (in_model, _), forms in self._variants().items():
+            portion = self._budget.model if in_model else self._budget.code
+            for choice, lanes in forms.items():
+                rare = self._rare(choice)[: portion.rare] if choice else []
+                for place, lane in enumerate(lanes):
+                    work += [[(lane, case)] for case in portion.part(rare, place, len(lanes))]
         for lane, _ in itertools.chain.from_iterable(work):
             lane.pending += 1
         for start in range(0, len(work), TURN):
@@ -171,23 +173,28 @@ class Comparison:
             self._turn(work[start : start + TURN], search)
             yield
 
+    def _variants(self) -> dict[tuple[bool, str], dict[Choice | None, list[Lane]]]:
+        """The lanes, by whether they are the model's and by variant, and then by form."""
+        variants: dict[tuple[bool, str], dict[Choice | None, list[Lane]]] = defaultdict(dict)
+        for lane in self.lanes:
+            key = isinstance(lane.target, Model), lane.choice.variant.name if lane.choice else ""
+            variants[key].setdefault(lane.choice, []).append(lane)
+        return variants
+
     def _shared_out(self, inputs: list[Input], label: object) -> list[list[tuple[Lane, Input]]]:
         """For each input, the lanes that get it."""
-        variants = defaultdict(list)
-        for lane in self.lanes:
-            variants[lane.choice and lane.choice.variant.name, isinstance(lane.target, Model)].append(lane)
         work: list[list[tuple[Lane, Input]]] = [[] for _ in inputs]
-        for (name, in_model), lanes in variants.items():
+        for (in_model, name), forms in self._variants().items():
             portion = self._budget.model if in_model else self._budget.code
             source = self._space.source(self.op.name, name, label)
-            holders = [lane.choice if portion.alike else lane for lane in lanes]
-            distinct = list(dict.fromkeys(holders))
-            hands = dict(zip(distinct, portion.deal(inputs, len(distinct), source), strict=True))
-            for lane, holder in zip(lanes, holders, strict=True):
-                for i in hands[holder] if name else range(len(inputs)):
-                    # The protocol asks outsiders to read `-` as a digest only, not as a point.
-                    if not (lane.target.outside and ("point", "no bytes") in inputs[i].classes):
-                        work[i].append((lane, inputs[i]))
+            for lanes, hand in zip(forms.values(), portion.deal(inputs, len(forms), source), strict=True):
+                shift = source.below(len(lanes))
+                for place, lane in enumerate(lanes[shift:] + lanes[:shift]):
+                    own = {0, *portion.part(sorted(hand), place, len(lanes))} if name else range(len(inputs))
+                    for i in own:
+                        # The protocol asks outsiders to read `-` as a digest only, not as a point.
+                        if not (lane.target.outside and ("point", "no bytes") in inputs[i].classes):
+                            work[i].append((lane, inputs[i]))
         return work
 
     def _case(self, args: tuple[Value, ...]) -> Case:
