@@ -255,4 +255,6 @@ class CompiledFormula:
 @cache
 def _tracer_for(tracer: Tracer, C: Curve) -> Tracer:
     """One of the same library that has the curve's field in it."""
+    if C.field.m in tracer.degrees:
+        return tracer
     return prepare([C.field.params], tracer.flavour, tracer.build.source)

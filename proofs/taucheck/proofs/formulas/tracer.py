@@ -37,10 +37,9 @@ class Tracer:
     build: Build
     flavour: Flavour
     functions: tuple[Function, ...]
-
-    @property
-    def program(self) -> Path:
-        return self.build.directory / "formulas" / "tracer"
+    program: Path
+    degrees: frozenset[int]
+    """Of the fields that it was asked to have."""
 
     def ask(self, requests: Sequence[str]) -> list[Reply]:
         try:
@@ -76,9 +75,17 @@ def _calls(found: Iterable[Function]) -> str:
 
 
 def prepare(fields: Iterable[Field], flavour: Flavour, impl: Path | None) -> Tracer:
+    fields = tuple(fields)
     built = build(fields, ("bec_variants", "bec_static"), flavour=flavour, impl=impl)
-    tracer = Tracer(built, flavour, tuple(functions(built)))
-    folder, calls = tracer.program.parent, _calls(tracer.functions)
+    return link(built, flavour, built.directory / "formulas", fields)
+
+
+def link(built: Build, flavour: Flavour, folder: Path, fields: Iterable[Field]) -> Tracer:
+    """Brings the tracer in `folder` up to date."""
+    tracer = Tracer(
+        built, flavour, tuple(functions(built)), folder / "tracer", frozenset(field.m for field in fields)
+    )
+    calls = _calls(tracer.functions)
     folder.mkdir(exist_ok=True)
     libraries = [built.directory / name for name in ("libbec_variants.a", "libbec.a")]
     includes = [
