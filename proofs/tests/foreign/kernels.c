@@ -62,6 +62,19 @@ void reduce233_bitwise(u64 *out, const u64 *a) {
     memcpy(out, c, 32);
 }
 
+/* An over-aligned frame, and a copy that the compiler vectorises behind a test for overlap. */
+__attribute__((noinline, target("avx2"))) void copy_words(u64 *to, const u64 *from, volatile int count) {
+    for (int i = 0, n = count; i < n; i++)
+        to[i] = from[i];
+}
+
+void reduce283_staged(u64 *out, const u64 *a) {
+    _Alignas(64) u64 c[10];
+    copy_words(c, a, 10);
+    reduce283(c, c);
+    copy_words(out, c, 5);
+}
+
 static u64 spread(uint32_t half) {
     u64 x = half;
     x = (x | x << 16) & 0x0000ffff0000ffff;
@@ -249,6 +262,17 @@ void wrong_in_place(u64 *out, const u64 *a, const u64 *b) {
     mul233_clmul(c, a, b);
     for (int i = 0; i < 4; i++)
         out[i] ^= c[i];
+}
+
+void wrong_if_unaligned(u64 *out, const u64 *a) {
+    reduce283(out, a);
+    if ((uintptr_t)a % 16 != 0)
+        *(volatile u64 *)out ^= 1;
+}
+
+void wrong_writes_input(u64 *out, const u64 *a) {
+    *(volatile u64 *)&a[9] = 0;
+    reduce283(out, a);
 }
 
 void wrong_writes_past(u64 *out, const u64 *a) {
