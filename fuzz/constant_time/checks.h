@@ -11,16 +11,24 @@ typedef struct {
     uint64_t pairs[4][2 * BEC_MAX_WORDS];
     bec_wide wide;
     uint64_t bit;
-    uint8_t element[2][BEC_MAX_BYTES]; /* a[0] and a[1], encoded */
+    uint8_t element[3][BEC_MAX_BYTES]; /* encoded: a[0], a[1], and a[0]^2 + a[0], which has trace 0 */
 
     /* On a curve only. */
     bec_scalar k, l;
-    bec_affine P, Q;
+    bec_affine P, Q;               /* P = lG */
     uint8_t key[2][BEC_MAX_BYTES]; /* k and l, in as many bytes as n has */
     uint8_t point[3]
                  [BEC_MAX_POINT_BYTES]; /* P compressed, uncompressed and hybrid; the first byte is public */
     uint8_t digest[64];
+
+    /* The same in the types of bec.h, and the digest's signature with the key l and the nonce k. */
+    bec_element public_a[3];
+    bec_point public_P, public_Q;
+    uint8_t signature[BEC_MAX_SIGNATURE_SIZE];
 } secrets;
+
+/* Fills in that last group from the rest. */
+bec_status complete_secrets(const bec_curve *C, secrets *s);
 
 /* C is NULL in a check on a field. A check that does not return BEC_OK has not reached the code it is for. */
 typedef bec_status check_function(const bec_field *F, const bec_curve *C, const secrets *s);

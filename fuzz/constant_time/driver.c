@@ -78,7 +78,7 @@ static void choose_on_curve(secrets *s, const bec_curve *C, secret_set set) {
         bec_affine_mulgen(C, &s->P, &s->l);
         bec_affine_double(C, &s->Q, &s->P);
     } else if (set == LARGEST) {
-        bec_affine_neg(C, &s->Q, &s->P);
+        bec_affine_neg(C, &s->P, &s->Q);
     }
     bec_mw_encode(s->key[0], C->order_bytes, s->k.w);
     bec_mw_encode(s->key[1], C->order_bytes, s->l.w);
@@ -89,7 +89,7 @@ static void choose_on_curve(secrets *s, const bec_curve *C, secret_set set) {
     bec_mw_encode(s->digest, sizeof s->digest, digest);
 }
 
-static void choose_secrets(secrets *s, const bec_field *F, const bec_curve *C, secret_set set) {
+static bec_status choose_secrets(secrets *s, const bec_field *F, const bec_curve *C, secret_set set) {
     memset(s, 0, sizeof *s);
     for (size_t i = 0; i < BEC_COUNT(s->a); i++) {
         choose(s->a[i].w, F->m, set);
@@ -97,10 +97,16 @@ static void choose_secrets(secrets *s, const bec_field *F, const bec_curve *C, s
     }
     choose(s->wide.w, 2 * F->m - 1, set);
     s->bit = set == SMALLEST;
-    for (size_t i = 0; i < BEC_COUNT(s->element); i++)
-        bec_fe_encode(F, s->element[i], &s->a[i]);
-    if (C)
-        choose_on_curve(s, C, set);
+    bec_fe solvable;
+    bec_fe_sqr(F, &solvable, &s->a[0]);
+    bec_fe_add(F, &solvable, &solvable, &s->a[0]);
+    bec_fe_encode(F, s->element[0], &s->a[0]);
+    bec_fe_encode(F, s->element[1], &s->a[1]);
+    bec_fe_encode(F, s->element[2], &solvable);
+    if (!C)
+        return BEC_OK;
+    choose_on_curve(s, C, set);
+    return complete_secrets(C, s);
 }
 
 typedef struct {
@@ -138,8 +144,11 @@ static bec_status run(const item *it, bool step, uint64_t seed) {
     const secret_set count = step ? SETS : 1;
     if (chosen.F != it->F || chosen.C != it->C) {
         generator = seed;
-        for (secret_set set = 0; set < count; set++)
-            choose_secrets(&sets[set], it->F, it->C, set);
+        for (secret_set set = 0; set < count; set++) {
+            const bec_status status = choose_secrets(&sets[set], it->F, it->C, set);
+            if (status != BEC_OK)
+                return status;
+        }
         chosen = *it;
     }
     s = sets[RANDOM];

@@ -1,4 +1,5 @@
-/* The kernels, and the functions of field.h and curve.h. */
+/* The kernels, and the functions of field.h, scalar.h and curve.h. The scalar multiplications, which are
+ * dear, are reached through public.c. */
 #include "checks.h"
 
 /* Nothing looks at these. */
@@ -6,7 +7,7 @@ static struct {
     bec_fe c, d;
     bec_wide wide;
     bec_affine R;
-    uint64_t bit;
+    bec_scalar k;
     uint8_t octets[BEC_MAX_POINT_BYTES];
 } results;
 
@@ -59,9 +60,11 @@ static struct {
     X(bec_affine_frobenius, ON_CURVE | KOBLITZ, &results.R, &s->P)         \
     X(bec_affine_halve, ON_CURVE, &results.R, &s->P)                       \
     X(bec_affine_encode, ON_CURVE, results.octets, &s->P, BEC_FORM_HYBRID) \
-    X(bec_affine_mul, ON_CURVE | DEAR, &results.R, &s->k, &s->P)           \
-    X(bec_affine_mulgen, ON_CURVE | DEAR, &results.R, &s->k)               \
-    X(bec_affine_mul2, ON_CURVE | DEAR, &results.R, &s->k, &s->l, &s->Q)
+    X(bec_scalar_in_range, ON_CURVE, &s->k)                                \
+    X(bec_scalar_reduce, ON_CURVE, &results.k, &s->k)                      \
+    X(bec_scalar_add, ON_CURVE, &results.k, &s->k, &s->l)                  \
+    X(bec_scalar_mul, ON_CURVE, &results.k, &s->k, &s->l)                  \
+    X(bec_scalar_inv, ON_CURVE, &results.k, &s->k)
 
 #define DEFINE_KERNEL(name, ...)        \
     CHECK(name) {                       \

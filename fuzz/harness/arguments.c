@@ -131,6 +131,13 @@ static void scramble(bytes *x, const kind *k, text other) {
     case 10:
         LLVMFuzzerMutate(x->at, x->length, x->length);
         break;
+    case 11:
+    case 12: {
+        const uint64_t constant = compared_constant();
+        for (size_t i = 0; i < span; i++)
+            x->at[start + i] = (uint8_t)(constant >> (8 * i));
+        break;
+    }
     default: /* libFuzzer knows what the library has compared its words with */
         LLVMFuzzerMutate(x->at + start, span, span);
     }

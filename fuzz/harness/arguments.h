@@ -13,6 +13,9 @@ static inline bool one_in(size_t n) {
     return below(n) == 0;
 }
 
+/* A large constant that the library has compared something with, or 0. */
+uint64_t compared_constant(void);
+
 /* One of the kind's boundary values, and seldom a malformed one. */
 text boundary_value(const kind *k);
 

@@ -112,8 +112,10 @@ def run(campaign: Campaign, show: Callable[[Result], None]) -> Result:
     with lock:
         stored = [*corpus.seeds(), *store.fold()]
         result = _supervise(campaign, shards, stored, show)
-        # What is redundant on some backends, or while some code is switched off, may not be so on the rest.
-        whole = campaign.backends == campaign.built.backends and not result.findings
+        # What is redundant on some backends, without value profiles, or while some code is switched off, may
+        # not be so otherwise.
+        whole = campaign.backends == campaign.built.backends and campaign.mode is not Mode.DISPUTES
+        whole &= not result.findings
         kept = store.fold(result.progress.redundant - result.progress.needed if whole else ())
     return replace(result, progress=replace(result.progress, entries=len(kept)))
 
@@ -231,7 +233,9 @@ def _fuzz(
 
     # The corpus is part of the seed, so that a resumed campaign does not repeat itself.
     seed = 1 + int(corpus.name(f"{settings.seed} {number} {stored}"), 16) % (2**31 - 1)
-    flags = [f"-seed={seed}", "-use_value_profile=1", "-reload=10", f"-features_dir={features.absolute()}"]
+    flags = [f"-seed={seed}", "-reload=10", f"-features_dir={features.absolute()}"]
+    # A value profile finds what a comparison wants bit by bit. It is dear where nothing waits for Sage.
+    flags.append(f"-use_value_profile={campaign.mode is not Mode.DISPUTES:d}")
     engine = Engine(judge, proceed)
     engine.run(campaign.mode, [folder], flags, timed=True)
 

@@ -4,6 +4,7 @@ libFuzzer wants a file for each entry. Those are in `live/` during a campaign, a
 file when it ends, or, if it was killed, when the next one starts.
 """
 
+import contextlib
 import hashlib
 import os
 import shutil
@@ -65,9 +66,10 @@ def unpack(lines: Iterable[str], folder: Path) -> Path:
 
 def entries(folder: Path) -> Iterator[str]:
     """What libFuzzer wrote there. A file that a kill cut short does not match its name."""
-    for path in folder.iterdir() if folder.is_dir() else ():
-        if name(line := path.read_text(errors="replace")) == path.name:
-            yield line
+    for path in folder.glob("*"):
+        with contextlib.suppress(FileNotFoundError):  # a running campaign has found a shorter one
+            if name(line := path.read_text(errors="replace")) == path.name:
+                yield line
 
 
 class Store:

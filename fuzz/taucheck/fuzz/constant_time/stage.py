@@ -18,7 +18,7 @@ STAGE = "ct"
 CLAIM = "no branch and no address depends on a secret"
 STEPPED = "vpclmul"
 """The backend that valgrind cannot run."""
-STEPPED_MULTIPLICATIONS = ("bec_affine_mul", "bec_affine_mulgen")
+STEPPED_MULTIPLICATIONS = ("bec_ecdh", "bec_ecdsa_sign")
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ def stepping(settings: Settings, flavour: Flavour, sets: int) -> Method | None:
 
 def stepping_jobs(settings: Settings) -> Iterator[Job]:
     """A step takes as long as ten thousand instructions, so the gate affords only the kernels of every field,
-    and the two scalar multiplications on the smallest curve of each family."""
+    and ECDH (kP) and signing (kG) on the smallest curve of each family."""
     if not (method := stepping(settings, RELEASE, sets=2)):
         return
     yield method.control_job(STEPPED)

@@ -1,0 +1,149 @@
+"""The constant-time stage, its three methods, and the page that says what is declassified."""
+
+import platform
+import re
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from taucheck.fuzz.constant_time import driver, stage, stepper, taint
+from taucheck.fuzz.constant_time.driver import RAN, Flags, Item
+from taucheck.impl.build import RELEASE, RELEASE_CLANG
+from taucheck.spec.errors import CouldNotCheck
+from taucheck.spec.evidence import Outcome
+from taucheck.spec.parameters import BACKENDS, find_curve
+from taucheck.spec.stage import Selection, Settings
+
+ROOT = Path(__file__).parents[2]
+K283 = Settings(Selection.named(["K-283"]))
+CURVE = K283.selection.curves[0]
+SELECT = "    bec_mw_select(c->w, bit, a->w, b->w, F->words);\n"
+LEAKS = {
+    "a branch": "    if (bit)\n        bec_wipe(&F, 0);\n",
+    "an address": "    static const volatile uint8_t table[2];\n    bit |= table[bit];\n",
+}
+x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+
+
+def outcomes(jobs):
+    return [record for job in jobs for record in job.run()]
+
+
+def stepping(settings, flavour=RELEASE, sets=2):
+    return stage.stepping(settings, flavour, sets) or pytest.skip("this CPU cannot run vpclmul")
+
+
+def test_every_public_function_is_checked_or_takes_no_secret():
+    header = (ROOT / "impl/include/bec.h").read_text()
+    public = {name for name in re.findall(r"^BEC_API .*?(bec_\w+)\(", header, re.M) if "_vartime" not in name}
+    about_curves = {"bec_curve_by_name", "bec_curve_name", "bec_curve_backend_name"}
+    exempt = about_curves | {"bec_field_size", "bec_scalar_size", "bec_status_message"}
+    assert public - set(driver.make([CURVE.field], RELEASE, None).checks()) == exempt
+
+
+def test_every_kernel_is_checked():
+    table = (ROOT / "impl/src/kernels.h").read_text().partition("typedef struct bec_kernels")[2]
+    kernels = re.findall(r"^ +\w+ \(?\*(\w+)[;)]", table, re.M)
+    checks = driver.make([CURVE.field], RELEASE, None).checks()
+    assert {f"kernel/{name}" for name in kernels} == {name for name in checks if name.startswith("kernel/")}
+
+
+def test_the_soundness_page_lists_every_use_of_the_declassifying_macro():
+    """And of the function that applies it for the public interface."""
+    uses = Counter()
+    for path in (ROOT / "impl").glob("*/**/*.[ch]"):
+        function = None
+        for line in path.read_text().splitlines():
+            if defined := re.match(r"\w.*?(\w+)\(", line):
+                function = defined[1]
+            elif line.startswith(" ") and re.search(
+                r"(BEC_DECLASSIFY|bec_declassify|bec_require_secret)\(", line
+            ):
+                uses[str(path.relative_to(ROOT)), function] += 1
+    page = (ROOT / "docs/constant-time.md").read_text()
+    assert uses
+    assert Counter(re.findall(r"^\| `(impl/\S+)` \| `(\w+)` \|", page, re.M)) == uses
+
+
+@x86_only
+@pytest.mark.parametrize("jobs", [stage.sanitizer_jobs, partial(stage.valgrind_jobs, flavour=RELEASE)])
+def test_libbec_passes_and_the_variable_time_variants_do_not(jobs):
+    records = [record for record in outcomes(jobs(K283)) if record.outcome is not Outcome.NOT_RUN]
+    assert {record.outcome for record in records} == {Outcome.PASSED}
+    assert sum("_vartime" in record.subject for record in records) == 2
+    assert {"bec_ecdsa_sign", "kernel/mul"} < {record.subject for record in records}
+
+
+@x86_only
+@pytest.mark.parametrize("leak", LEAKS)
+@pytest.mark.parametrize("method", ["MemorySanitizer", "valgrind", "stepping"])
+def test_each_method_names_a_planted_leak(planted, method, leak):
+    with planted("src/field.c", SELECT, LEAKS[leak] + SELECT) as impl:
+        settings = replace(K283, impl=impl)
+        if method == "stepping":
+            check, backend = stepping(settings).check, stage.STEPPED
+        else:
+            made = driver.make([CURVE.field], RELEASE if method == "valgrind" else driver.MEMORY, impl)
+            run = partial(taint.run, valgrind=method == "valgrind")
+            check, backend = stage.Method(method, made, run, settings).check, "portable"
+        leaky, sound = check([Item(backend, CURVE.field, name) for name in ("bec_fe_select", "bec_fe_equal")])
+    assert (leaky.outcome, sound.outcome) == (Outcome.FAILED, Outcome.PASSED)
+    assert leaky.location.startswith("impl/src/field.c:")
+    assert leak in leaky.detail
+    assert "--impl" in leaky.reproduce
+
+
+def test_a_method_that_sees_nothing_fails_its_controls():
+    """The release build, run natively, has nothing that follows the marks."""
+    blind = stage.Method(
+        "none", driver.make([CURVE.field], RELEASE, None), partial(taint.run, valgrind=False), K283
+    )
+    assert [record.outcome for record in blind.check_controls("portable")] == [Outcome.UNKNOWN] * 2
+
+
+@x86_only
+def test_valgrind_never_tests_another_backend_in_place_of_the_one_asked():
+    made = driver.make([CURVE.field], RELEASE, None)
+    running = made.ask("backends", taint.memcheck())
+    verdicts = taint.run(made, [Item(name, CURVE.field, "kernel/add") for name in BACKENDS], 0, valgrind=True)
+    assert verdicts == [RAN if name in running else "cannot run" for name in BACKENDS]
+
+
+@pytest.mark.parametrize(
+    ("code", "addresses"),
+    [
+        ("c4e37544140e00", 1),  # vpclmulqdq ymm2, ymm1, [rsi + rcx], 0
+        ("488d040e", 0),  # lea rax, [rsi + rcx]
+        ("f3a4", 2),  # rep movsb
+        ("48f7f1", 3),  # div rcx
+    ],
+)
+def test_what_an_instruction_exposes(code, addresses):
+    assert len(stepper.decode(bytes.fromhex(code)).exposes) == addresses
+
+
+def test_a_gather_is_refused():
+    with pytest.raises(CouldNotCheck, match="ymm"):
+        stepper.decode(bytes.fromhex("c4e2ed91040f"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("curve", "flavour"),
+    [("K-163", RELEASE), ("B-163", RELEASE), ("K-283", RELEASE), ("K-163", RELEASE_CLANG)],
+)
+def test_single_stepping_with_all_three_sets_of_secrets(curve, flavour):
+    """The gate has no time for this. On K-283 and for clang, the two operations that it steps elsewhere."""
+    whole = curve != "K-283" and flavour is RELEASE
+    curve = find_curve(curve)
+    method = stepping(Settings(Selection.named([curve.name])), flavour, sets=3)
+    checks = method.driver.checks()
+    items = [
+        item
+        for item in method.items([stage.STEPPED], [curve.field, curve])
+        if item.check in stage.STEPPED_MULTIPLICATIONS or (whole and Flags.DEAR not in checks[item.check])
+    ]
+    assert {record.outcome for record in method.check(items)} == {Outcome.PASSED}
