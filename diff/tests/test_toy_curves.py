@@ -95,9 +95,10 @@ def library():
         yield target
 
 
-def each_operation(*names, slow=False):
+def each_operation(*names, quick):
+    """Those for which `quick` is false are slow tests."""
     return [
-        pytest.param(op, domain, id=f"{domain.name}-{op.name}", marks=[pytest.mark.slow] * slow)
+        pytest.param(op, domain, id=f"{domain.name}-{op.name}", marks=() if quick(op) else pytest.mark.slow)
         for domain in map(find_domain, names)
         for op in operations().values()
         if op.applies(domain) and (op.on == "curve") == isinstance(domain, Curve)
@@ -105,7 +106,9 @@ def each_operation(*names, slow=False):
 
 
 @pytest.mark.parametrize(
-    ("op", "domain"), each_operation("gf5", "toy5k1") + each_operation("toy5k0", "toy5r2", slow=True)
+    ("op", "domain"),
+    each_operation("gf5", "toy5k1", quick=lambda op: len(op.args) <= 2 and (op.core or op.on == "curve"))
+    + each_operation("toy5k0", "toy5r2", quick=lambda op: op.name in ("point.halve", "point.member")),
 )
 def test_sage_and_c_answer_every_input(op, domain, library):
     assert not "\n".join(faults(op, domain, model=True, library=library))
