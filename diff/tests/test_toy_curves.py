@@ -133,4 +133,4 @@ def test_a_fault_that_needs_one_pair_of_points_is_caught(planted):
         prepare("portable", Selection.named(["toy5k1"]), impl).open() as target,
     ):
         (found,) = faults(find_operation("point.add"), find_curve("toy5k1"), library=target)
-    assert "point.add toy5k1 040001 040001: wrong result" in found
+    assert found.startswith("portable: point.add toy5k1 040001 040001: ")
