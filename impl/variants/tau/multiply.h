@@ -18,8 +18,8 @@ void bec_koblitz_evaluate_vartime(const bec_curve *C, bec_affine *R, const int16
 void bec_koblitz_wtnaf_vartime(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_affine *P,
                                const bec_precomputation *how, unsigned s);
 
-/* R = kP, with one addition after every w - 1 applications of tau, for w >= 3. The sequence of point
- * operations is the same for every k, but the addresses and the handling of exceptional additions are not. */
+/* R = kP, with one addition after every w - 1 applications of tau, for w >= 3. Addresses, negations and the
+ * handling of exceptional additions still depend on k. */
 void bec_koblitz_regular_vartime(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_affine *P,
                                  const bec_precomputation *how);
 
