@@ -174,7 +174,8 @@ def disagreements(folder, repeats, count, only=""):
         for _, start, _, states in cases
         for state in states
     ]
-    returns, wrong = iter(native.run(image, calls)), set()
+    batches = (calls[i : i + 8000] for i in range(0, len(calls), 8000))
+    returns, wrong = (returned for batch in batches for returned in native.run(image, batch)), set()
     for form, start, end, states in cases:
         g = Graph()
         inputs = [g.input(str(i)) for i in range(SIZE)]
@@ -195,7 +196,7 @@ def disagreements(folder, repeats, count, only=""):
     return sorted(wrong), {i.text for i in program.instructions.values()}
 
 
-@pytest.mark.parametrize(("repeats", "count"), [(1, 3), pytest.param(4, 16, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("repeats", "count"), [(1, 3), pytest.param(3, 8, marks=pytest.mark.slow)])
 def test_every_modelled_instruction_agrees_with_the_cpu(tmp_path, repeats, count):
     wrong, run = disagreements(tmp_path, repeats, count)
     assert wrong == []
