@@ -6,7 +6,7 @@
 /* The comb of w rows has the 2^w entries from combs[2^w] on. Memory stays untouched until it is used. */
 typedef struct {
     bec_once comb_built[BEC_NAF_MAX_WIDTH + 1], multiples_built;
-    bec_coords combs[2 << BEC_NAF_MAX_WIDTH], multiples[BEC_ODD_MULTIPLES(BEC_NAF_MAX_WIDTH)];
+    bec_coords combs[2U << BEC_NAF_MAX_WIDTH], multiples[BEC_ODD_MULTIPLES(BEC_NAF_MAX_WIDTH)];
 } tables;
 
 static tables *tables_of(const bec_curve *C) {

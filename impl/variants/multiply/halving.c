@@ -69,5 +69,5 @@ uint64_t bec_member_by_traces_vartime(const bec_curve *C, const bec_affine *P) {
     bec_fe_halftrace(F, &t, &t);
     bec_fe_mul(F, &t, &P->x, &t);
     bec_fe_add(F, &t, &P->y, &t);
-    return bec_fe_trace(F, &t) ^ 1;
+    return bec_fe_trace(F, &t) ^ 1U;
 }

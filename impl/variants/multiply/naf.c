@@ -9,7 +9,7 @@
  * they have carried out. Subtracting a digit leaves 0 or 2^w there, so k itself is only ever read. */
 void bec_wnaf_vartime(const bec_curve *C, bec_digits *digits, const bec_scalar *k, unsigned w) {
     const size_t bits = bec_mw_bit_length_vartime(k->w, C->field->words);
-    const int modulus = 1 << w;
+    const int modulus = (int)(1U << w);
     int window = (int)(k->w[0] & (uint64_t)(modulus - 1));
     size_t i = 0;
     for (; window != 0 || i + w < bits; i++) {

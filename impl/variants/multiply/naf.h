@@ -4,7 +4,7 @@
 
 #include "curve.h"
 
-#define BEC_NAF_MAX_WIDTH 8
+#define BEC_NAF_MAX_WIDTH 8U
 
 /* Least significant first. A scalar needs at most one more than it has bits. */
 typedef struct bec_digits {
@@ -26,7 +26,7 @@ void bec_halving_digits_vartime(const bec_curve *C, bec_digits *digits, const be
 
 /* Bit i of k; 0 past its last word. */
 static inline unsigned bec_scalar_bit(const bec_curve *C, const bec_scalar *k, size_t i) {
-    return i / 64 < C->field->words ? (k->w[i / 64] >> (i % 64)) & 1 : 0;
+    return i / 64 < C->field->words ? (k->w[i / 64] >> (i % 64)) & 1U : 0;
 }
 
 #endif
