@@ -71,13 +71,14 @@ def test_the_essential_inputs_are_sent_to_every_form(settings, monkeypatch):
 
 
 def test_evidence_is_repeatable_and_names_the_source(settings):
-    records = evidence(settings, "point.neg")
-    assert records == evidence(settings, "point.neg")
+    records = evidence(settings, "point.frobenius")
+    assert records == evidence(settings, "point.frobenius")
     assert records[0].outcome is Outcome.PASSED
     assert records[0].count > 50
     assert records[0].location.startswith("impl/src/affine.c:")
 
 
+FROBENIUS = "    bec_fe_sqr(C->field, &R->x, &P->x);\n"
 FAULTS = {
     "missing subgroup check": (
         (
@@ -89,8 +90,8 @@ FAULTS = {
         "answered an input that must be refused",
     ),
     "output cleared before an aliased input is read": (
-        ("src/affine.c", "    *R = *P;\n", "    R->infinity = 0;\n    *R = *P;\n"),
-        "point.neg",
+        ("src/affine.c", FROBENIUS, "    R->x = C->b;\n" + FROBENIUS),
+        "point.frobenius",
         "shares memory",
     ),
     "output left unwritten for infinity": (
@@ -107,9 +108,13 @@ FAULTS = {
         "point.neg",
         "crashed: signal",
     ),
-    "row missing from the dispatcher": (
-        ("dispatch/ops/core_point.c", '    {ROW(neg, "point", "point", unary)},\n', ""),
-        "point.neg",
+    "row missing on one backend": (
+        (
+            "dispatch/ops/core_point.c",
+            "(frobenius), .applies = bec_on_koblitz",
+            "(frobenius), .applies = bec_with_clmul",
+        ),
+        "point.frobenius",
         "unsupported, though the catalogue",
     ),
 }
