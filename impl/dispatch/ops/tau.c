@@ -70,7 +70,7 @@ _Static_assert(BEC_MAX_CLASS_SIZE *BEC_TAU_ENTRIES(BEC_MAX_SEARCH_WIDTH) <= BEC_
 static bec_status classes(const bec_call *call) {
     const unsigned w = width(call);
     call->out[0]->digits.count = call->out[1]->digits.count = call->out[2]->digits.count = 0;
-    for (unsigned i = 1; i < 1U << (w - 1); i += 2) {
+    for (unsigned i = 1; 2 * i < 1U << w; i += 2) {
         bec_ztau_small R[BEC_MAX_CLASS_SIZE];
         const size_t count = bec_digits_plane_search(R, call->curve->mu, w, i);
         for (size_t j = 0; j < count; j++) {

@@ -23,7 +23,7 @@ void bec_digits_by_rounding(bec_digit_set *D, int mu, unsigned w) {
     /* u/tau^w = u taubar^w/2^w */
     const int32_t scale = 1 << (BEC_FRACTION_BITS - w);
     const bec_ztau_small c = {scale * (power.g + mu * power.h), -scale * power.h};
-    for (int32_t u = 3; u < 1 << (w - 1); u += 2) {
+    for (int32_t u = 3; 2 * u < 1 << w; u += 2) {
         const bec_ztau_small q = bec_ztau_small_round_off(mu, (bec_ztau_small){u * c.g, u * c.h});
         const bec_ztau_small p = bec_ztau_small_multiply(mu, q, power);
         D->alpha[u / 2] = (bec_ztau_small){u - p.g, -p.h};
