@@ -32,7 +32,7 @@ bool bec_system_applies(const bec_curve *C, const bec_system *S) {
 }
 
 void bec_system_infinity(const bec_system *S, bec_coords *R) {
-    for (unsigned i = 0; i < S->size; i++)
+    for (size_t i = 0; i < BEC_COUNT(R->c); i++)
         R->c[i] = S->infinity[i] ? bec_fe_one : bec_fe_zero;
 }
 
@@ -53,8 +53,8 @@ static void from_affine(const bec_curve *C, const bec_system *S, bec_coords *R, 
         copy(S, R, A);
 }
 
-static bool needs_scaling(const bec_curve *C, const bec_coords *P) {
-    return is_finite(C, P) && !is_bit(C, &P->c[2], 1);
+static bool needs_scaling(const bec_curve *C, const bec_system *S, const bec_coords *P) {
+    return S->scale != NULL && is_finite(C, P) && !is_bit(C, &P->c[2], 1);
 }
 
 static void to_affine(const bec_curve *C, const bec_system *S, bec_coords *A, const bec_coords *P) {
@@ -66,8 +66,8 @@ static void to_affine(const bec_curve *C, const bec_system *S, bec_coords *A, co
         *A = (bec_coords){{bec_fe_zero, C->root_b, bec_fe_one}};
         return;
     }
-    copy(S, A, P);
-    if (needs_scaling(C, A)) {
+    *A = *P;
+    if (needs_scaling(C, S, A)) {
         bec_fe inverse;
         bec_fe_inv(C->field, &inverse, &A->c[2]);
         S->scale(C, A, A, &inverse);
@@ -109,7 +109,7 @@ static void normalise_batch(const bec_curve *C, const bec_system *S, bec_coords 
     bec_coords *scaled[BEC_NORMALISE_BATCH];
     size_t n = 0;
     for (bec_coords *P = points; P < points + count; P++) {
-        if (needs_scaling(C, P)) {
+        if (needs_scaling(C, S, P)) {
             scaled[n] = P;
             denominators[n++] = P->c[2];
         } else if (!is_finite(C, P)) {

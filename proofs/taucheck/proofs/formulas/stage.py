@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from taucheck.proofs.cache import cached
 from taucheck.proofs.formulas.functions import Function
 from taucheck.proofs.formulas.tracer import Tracer, prepare
 from taucheck.proofs.kernels.stage import flavour_of
@@ -18,11 +19,23 @@ def _sage(settings: Settings) -> Iterator[Evidence]:
         yield from prover.prove(settings, "sage", formula)
 
 
-def _compiled(settings: Settings, tracer: Tracer, functions: Sequence[Function]) -> Iterator[Evidence]:
-    from taucheck.proofs.formulas import compiled, prover
+def _compiled(settings: Settings, tracer: Tracer, functions: Sequence[Function]) -> list[Evidence]:
+    """The functions of one file. While the linked code is the same, they are not even traced again."""
 
-    for function in functions:
-        yield from prover.prove(settings, "libbec", compiled.CompiledFormula(tracer, function))
+    def prove() -> Iterator[Evidence]:
+        from taucheck.proofs.formulas import compiled, prover
+
+        for function in functions:
+            yield from prover.prove(settings, "libbec", compiled.CompiledFormula(tracer, function))
+
+    source = tracer.build.source / functions[0].file
+    inputs = (
+        tracer.program.read_bytes(),
+        source.read_bytes(),
+        repr(functions),
+        repr(settings.selection.curves),
+    )
+    return cached(settings, inputs, prove)
 
 
 def _lemmas(settings: Settings) -> Iterator[Evidence]:
