@@ -22,3 +22,8 @@ endforeach()
 # The slowest backend sets the pace. The rest stay at -O1, which compiles in half the time.
 set_property(SOURCE "${PROJECT_SOURCE_DIR}/portable/portable.c"
              TARGET_DIRECTORY bec_dispatch APPEND PROPERTY COMPILE_OPTIONS -O2)
+
+# For the linters only. taucheck links this driver itself, against builds that lack this folder.
+file(GLOB sources CONFIGURE_DEPENDS constant_time/*.c)
+add_library(bec_ct OBJECT ${sources})
+target_link_libraries(bec_ct PRIVATE bec_variants)

@@ -89,8 +89,9 @@ static void set_run(bytes *x, size_t start, size_t count, bool bit) {
         x->at[i / 8] = (uint8_t)((x->at[i / 8] & ~(1U << (i % 8))) | (unsigned)bit << (i % 8));
 }
 
-/* Changes bytes in place. There is at least one. */
 static void scramble(bytes *x, const kind *k, text other) {
+    if (x->length == 0)
+        return;
     const size_t bits = 8 * x->length, start = WORD * below((x->length + WORD - 1) / WORD);
     const size_t span = x->length - start < WORD ? x->length - start : WORD;
     switch (below(16)) {
@@ -125,7 +126,8 @@ static void scramble(bytes *x, const kind *k, text other) {
     case 8:
     case 9: {
         const size_t bit = below(bits);
-        x->at[bit / 8] ^= (uint8_t)(1U << (bit % 8));
+        if (bit / 8 < x->length)
+            x->at[bit / 8] ^= (uint8_t)(1U << (bit % 8));
         break;
     }
     case 10:

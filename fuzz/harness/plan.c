@@ -36,7 +36,7 @@ writer memo_writer(memo *m, size_t length) {
 
 static char *map(int descriptor, int protection, size_t *length) {
     struct stat status;
-    if (fstat(descriptor, &status) != 0)
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
         give_up("cannot open the plan; `taucheck fuzz` runs this program");
     *length = (size_t)status.st_size;
     char *memory = mmap(NULL, *length, protection, MAP_SHARED, descriptor, 0);
@@ -127,6 +127,7 @@ static void read_question(question *q, const kind *kinds) {
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the plan lasts as long as the process */
 static void read_domain(void) {
     text line = next_line();
     const size_t kind_count = number(&line), question_count = number(&line);
@@ -141,6 +142,8 @@ static void read_domain(void) {
         read_question(q, kinds);
     }
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 void plan_load(void) {
     const char *path = getenv("TAUCHECK_FUZZ_PLAN");

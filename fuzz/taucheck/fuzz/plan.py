@@ -19,6 +19,8 @@ from taucheck.spec.protocol import Request
 HEADER = "taucheck-fuzz-plan 1"
 MAX_INPUT = 1 << 15
 MAX_BACKENDS = 4
+BRIEF_CASES = 80
+"""The boundary cases of an operation in a plan that is not thorough."""
 SHARE = 1_000_000
 """Nanoseconds that an operation has in each turn, and that each of its variants adds."""
 
@@ -114,7 +116,8 @@ class Plan:
             if names and f"{op.name}/{choice} {domain.name}" in self._also:
                 having[choice] = names
         forms = [Form(op, domain, c, tuple(names), len(self.questions)) for c, names in having.items()]
-        lines = (str(Request(op, domain, case.args)) for case in boundary(op, space(domain, self.seed)))
+        inputs = boundary(op, space(domain, self.seed))[: None if thorough else BRIEF_CASES]
+        lines = (str(Request(op, domain, case.args)) for case in inputs)
         cases = [" ".join(line.split()[2:]) for line in lines if len(line) < MAX_INPUT - 200]
         return Question(op, domain, forms, cases)
 

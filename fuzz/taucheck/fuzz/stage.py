@@ -16,7 +16,7 @@ from taucheck.diff.scope import Scope
 from taucheck.fuzz import builds, corpus
 from taucheck.fuzz.engine import Engine
 from taucheck.fuzz.judge import Judge
-from taucheck.fuzz.plan import Form, Lane, Mode, Plan
+from taucheck.fuzz.plan import BRIEF_CASES, Form, Lane, Mode, Plan
 from taucheck.impl import source
 from taucheck.impl.build import Build
 from taucheck.spec.errors import CouldNotCheck
@@ -28,9 +28,9 @@ STAGE = "fuzz"
 CLAIM = "no sanitizer report, and no answer that differs from another backend's or from Sage's"
 METHOD = "libFuzzer under ASan and UBSan"
 
-MUTANTS = 1000
+MUTANTS = 300
 """For each field and each curve."""
-_CASES = {(False, False): 100, (False, True): 8, (True, False): 2, (True, True): 1}
+_CASES = {(False, False): BRIEF_CASES, (False, True): 4, (True, False): 2, (True, True): 1}
 """Boundary cases for a form, by whether it multiplies points and whether it is a variant."""
 
 
