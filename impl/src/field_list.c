@@ -13,13 +13,16 @@
     static _Alignas(64) uint64_t words_##m##_##backend[(BEC_COUNT(powers_##m) + 1) * BEC_MATRIX_WORDS(m)]; \
     static bec_matrices matrices_##m##_##backend = {.words = words_##m##_##backend};
 
-#define DECLARE_FIELD(m, EACH_BACKEND)                                   \
-    static const bec_chain_step plain_##m[] = {BEC_CHAIN_##m##_PLAIN},   \
-                                tabled_##m[] = {BEC_CHAIN_##m##_TABLED}; \
-    _Static_assert(BEC_COUNT(plain_##m) <= BEC_MAX_CHAIN_STEPS &&        \
-                       BEC_COUNT(tabled_##m) <= BEC_MAX_CHAIN_STEPS,     \
-                   "a chain is too long");                               \
-    static const uint16_t powers_##m[] = {BEC_CHAIN_##m##_POWERS};       \
+#define DECLARE_FIELD(m, EACH_BACKEND)                                                                 \
+    static const bec_chain_step plain_##m[] = {BEC_CHAIN_##m##_PLAIN},                                 \
+                                tabled_##m[] = {BEC_CHAIN_##m##_TABLED};                               \
+    _Static_assert(BEC_COUNT(plain_##m) <= BEC_MAX_CHAIN_STEPS &&                                      \
+                       BEC_COUNT(tabled_##m) <= BEC_MAX_CHAIN_STEPS,                                   \
+                   "a chain is too long");                                                             \
+    static const uint16_t powers_##m[] = {BEC_CHAIN_##m##_POWERS};                                     \
+    _Static_assert(8 * ((BEC_COUNT(powers_##m) + 1) * BEC_MATRIX_WORDS(m) + BEC_BASE_TABLE_WORDS(m)) < \
+                       512 << 10,                                                                      \
+                   "the tables of one curve must stay under 512 KiB");                                 \
     EACH_BACKEND(DECLARE_INSTANCE, m)
 
 BEC_EACH_FIELD(DECLARE_FIELD)

@@ -26,6 +26,7 @@ BEC_INLINE void called_mul_ab_cd(fe2 *r, const fe2 *a, const fe2 *b, const fe2 *
 #define MUL_AB_CD called_mul_ab_cd
 #include "instantiate_formulas.h"
 
+#ifdef TWO_LANES
 #define ELEMENT fe2
 #define FORMULA(name, ...) BEC_INLINE void paired_##name(__VA_ARGS__)
 #define ADD fe2_add
@@ -35,7 +36,6 @@ BEC_INLINE void called_mul_ab_cd(fe2 *r, const fe2 *a, const fe2 *b, const fe2 *
 #include "instantiate_formulas.h"
 
 /* The ladder has one point to work on, and fills the lanes with independent products of its step. */
-#ifdef TWO_LANES
 BEC_INLINE void mul_in_lanes(fe *c0, const fe *a0, const fe *b0, fe *c1, const fe *a1, const fe *b1) {
     fe2 a, b;
     fe2_join(&a, a0, a1);
@@ -145,10 +145,49 @@ BEC_INLINE affine_pair look_up(const affine_pair *table, uint32_t count, bec_dig
     return R;
 }
 
-/* The one loop of both table methods. Step i looks in table + i stride. From the top digit down, it applies
- * tau `spacing` times and adds. */
+/* The two steps of the table methods: R = tau^4 R, and R = R + Q. With one lane, a whole formula on each
+ * point in turn is half the code of interleaving the two, and spills less. */
+#ifdef TWO_LANES
+BEC_INLINE void tau_step(projective_pair *R) {
+    for (int i = 0; i < BEC_TAU_SPACING; i++) {
+        BEC_UNROLL for (int j = 0; j < 3; j++) {
+            fe2_sqr(&R->c[j], &R->c[j]);
+        }
+    }
+}
+
+static BEC_NOINLINE void add_step(projective_pair *R, const affine_pair *Q) {
+    paired_lambda_add_mixed(R->c, R->c, Q->c);
+}
+#else
+BEC_INLINE void tau_step(projective_pair *R) {
+    for (int lane = 0; lane < 2; lane++) {
+        for (int i = 0; i < BEC_TAU_SPACING; i++) {
+            BEC_UNROLL for (int j = 0; j < 3; j++) {
+                fe_sqr(&R->c[j].lane[lane], &R->c[j].lane[lane]);
+            }
+        }
+    }
+}
+
+static BEC_NOINLINE void add_in_lane(projective_pair *R, const affine_pair *Q, int lane) {
+    fe sum[3] = {R->c[0].lane[lane], R->c[1].lane[lane], R->c[2].lane[lane]};
+    const fe term[2] = {Q->c[0].lane[lane], Q->c[1].lane[lane]};
+    single_lambda_add_mixed(sum, sum, term);
+    BEC_UNROLL for (int j = 0; j < 3; j++) {
+        R->c[j].lane[lane] = sum[j];
+    }
+}
+
+BEC_INLINE void add_step(projective_pair *R, const affine_pair *Q) {
+    add_in_lane(R, Q, 0);
+    add_in_lane(R, Q, 1);
+}
+#endif
+
+/* The one loop of both table methods, from the top digit down. Step i looks in table + i stride. */
 BEC_INLINE void sum_halves(bec_lambda halves[2], const bec_digit *digits, int steps, const affine_pair *table,
-                           uint32_t entries, size_t stride, int spacing) {
+                           uint32_t entries, size_t stride, bool with_tau) {
     projective_pair R = {0};
     for (int i = steps - 1; i >= 0; i--) {
         const affine_pair Q = look_up(table + (size_t)i * stride, entries, digits[i], digits[steps + i]);
@@ -156,12 +195,9 @@ BEC_INLINE void sum_halves(bec_lambda halves[2], const bec_digit *digits, int st
             R = (projective_pair){{Q.c[0], Q.c[1], in_both_lanes(&bec_fe_one)}};
             continue;
         }
-        for (int j = 0; j < spacing; j++) {
-            BEC_UNROLL for (int k = 0; k < 3; k++) {
-                fe2_sqr(&R.c[k], &R.c[k]);
-            }
-        }
-        paired_lambda_add_mixed(R.c, R.c, Q.c);
+        if (with_tau)
+            tau_step(&R);
+        add_step(&R, &Q);
     }
     for (int i = 0; i < 3; i++)
         store_reduced_pair(halves[0].c[i].w, halves[1].c[i].w, R.c[i]);
@@ -207,7 +243,7 @@ static void tau_loop(const bec_field *F, bec_lambda halves[2], const bec_digit *
                      int mu) {
     affine_pair table[8];
     tau_table(F, table, P, mu);
-    sum_halves(halves, digits, BEC_TAU_STEPS(M), table, 8, 0, BEC_TAU_SPACING);
+    sum_halves(halves, digits, BEC_TAU_STEPS(M), table, 8, 0, true);
 }
 
 enum { BASE_WIDTH = BEC_BASE_WIDTH(M), BASE_STEPS = BEC_BASE_STEPS(M), BASE_ENTRIES = 1 << (BASE_WIDTH - 1) };
@@ -233,7 +269,7 @@ static void build_base(const bec_field *F, void *table, const bec_fe G[2], const
 /* Up to a power of 2, a lane adds dG to 2^width r G, where the digit d is odd and r is odd. Then r and
  * 2^width r +- d are odd and below 2^(width steps) < n in magnitude: again no exceptional input. */
 static void base_loop(bec_lambda halves[2], const bec_digit *digits, const void *table) {
-    sum_halves(halves, digits, BASE_STEPS, table, BASE_ENTRIES, BASE_ENTRIES, 0);
+    sum_halves(halves, digits, BASE_STEPS, table, BASE_ENTRIES, BASE_ENTRIES, false);
 }
 
 BEC_INLINE void swap_if(fe P[2], fe Q[2], uint32_t bit) {
