@@ -1,6 +1,7 @@
 # The product: libbec.a and libbec.so, from the same objects.
 
-set(BEC_FLAGS_pclmul -msse4.1 -mpclmul)
+# The pclmul backend uses AVX for its three-operand encodings: without them a quarter of the code is copies.
+set(BEC_FLAGS_pclmul -mavx -mpclmul)
 set(BEC_FLAGS_vpclmul -mavx2 -mpclmul -mvpclmulqdq)
 
 add_library(bec_internal INTERFACE)

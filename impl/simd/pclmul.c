@@ -1,4 +1,4 @@
-/* The pclmul backend: SSE4.1 and PCLMULQDQ, one element to an instruction. */
+/* The pclmul backend: AVX and PCLMULQDQ, one element to an instruction. */
 #define BACKEND pclmul
 
 #include "sse.h"

@@ -14,12 +14,12 @@ static bool has_all(unsigned bits, unsigned wanted) {
 static bec_backend detect(void) {
     enum { XMM_AND_YMM_SAVED = 6 };
     unsigned eax, ebx, ecx, edx;
-    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !has_all(ecx, bit_SSSE3 | bit_SSE4_1 | bit_PCLMUL))
+    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !has_all(ecx, bit_PCLMUL | bit_AVX | bit_OSXSAVE))
         return BEC_BACKEND_PORTABLE;
-    if (!has_all(ecx, bit_OSXSAVE | bit_AVX))
-        return BEC_BACKEND_PCLMUL;
     __asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
-    if (!has_all(eax, XMM_AND_YMM_SAVED) || !__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx))
+    if (!has_all(eax, XMM_AND_YMM_SAVED))
+        return BEC_BACKEND_PORTABLE;
+    if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx))
         return BEC_BACKEND_PCLMUL;
     return has_all(ebx, bit_AVX2) && has_all(ecx, bit_VPCLMULQDQ) ? BEC_BACKEND_VPCLMUL : BEC_BACKEND_PCLMUL;
 }
