@@ -26,6 +26,9 @@ def main() -> int:
 
         def tidy(file: str) -> bool:
             command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", "-p", database, file]
+            command += [
+                "--extra-arg=-Wno-unused-command-line-argument"
+            ]  # the fuzzer's, without its sanitizer
             done = subprocess.run(command, capture_output=True, text=True)
             print(done.stdout + (done.stderr if done.returncode else ""), end="")
             return not done.returncode

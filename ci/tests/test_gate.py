@@ -74,7 +74,9 @@ def test_one_failed_stage_among_all_decides_the_verdict(taucheck, planted, tmp_p
 def test_one_seed_gives_the_same_evidence(taucheck, tmp_path):
     def evidence():
         stages = ("--stage", "params", "--stage", "diff", "--stage", "FUZZ")
-        done = taucheck("gate", "--curve", "gf127", *stages, "--seed", 7, "--json", "g.json", "--junit", "g.xml")
+        done = taucheck(
+            "gate", "--curve", "gf127", *stages, "--seed", 7, "--json", "g.json", "--junit", "g.xml"
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return json.loads((tmp_path / "g.json").read_text())["evidence"]
 

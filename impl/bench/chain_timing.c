@@ -209,7 +209,7 @@ static void time_tables(workload *w, unsigned count) {
 /* terms[a] = x^(2^a - 1), and terms[0] = x as the first step reads it. */
 static void time_inversion(workload *w, int count, char **arguments) {
     const bec_field *F = w->F;
-    unsigned powers[MAX_TABLES], which[BEC_MAX_DEGREE], table_count = 0;
+    unsigned powers[MAX_TABLES], which[BEC_MAX_DEGREE] = {0}, table_count = 0;
     if (count % 3 != 0 || count / 3 >= (int)F->m)
         fail("a step takes three numbers");
     for (; count > 0; count -= 3, arguments += 3) {

@@ -51,6 +51,7 @@ typedef struct bec_row {
     const bec_row bec_rows_##name[]
 
 /* A row's `function`. The compiler checks that it has the type that the handler expects. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot stand in parentheses
 #define BEC_FUNCTION(type, name) ((bec_function *)_Generic(name, type *: name))
 
 /* What the handlers of the core operations expect: variants without parameters need only a function. */

@@ -18,7 +18,7 @@
 
 /* A linear map is stored as the images of z^0, z^1, ..., each reduced. Word j of image i is at this index, so
  * that four images advance together; the images that pad the count to a multiple of four are zero. */
-#define BEC_MATRIX_INDEX(words, i, j) (((size_t)(i) / 4 * (words) + (j)) * 4 + (i) % 4)
+#define BEC_MATRIX_INDEX(words, i, j) (((size_t)(i) / 4 * (words) + (size_t)(j)) * 4 + (size_t)(i) % 4)
 #define BEC_MATRIX_WORDS(m) ((size_t)(((m) + 3) / 4) * 4 * BEC_WORDS(m))
 
 typedef void bec_unary_kernel(uint64_t *c, const uint64_t *a);

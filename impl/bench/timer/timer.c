@@ -65,12 +65,11 @@ int main(int argc, char **argv) {
     if (!timer_start(argc > 1 ? argv[1] : ""))
         return COULD_NOT_CHECK;
     while (fgets(line, sizeof line, stdin) != NULL) {
-        line[strcspn(line, "\n")] = '\0';
-        char *rest = line + strcspn(line, " ");
-        if (*rest != '\0')
-            *rest++ = '\0';
+        char *rest, *command = strtok_r(line, "\n", &rest);
+        if (command == NULL || (command = strtok_r(command, " ", &rest)) == NULL)
+            continue;
         const unsigned long index = strtoul(rest, &rest, 10);
-        if (index >= MAX_ROWS || !answer(line, &rows[index], rest + strspn(rest, " ")))
+        if (index >= MAX_ROWS || !answer(command, &rows[index], rest + strspn(rest, " ")))
             printf("error bad command");
         if (puts("") == EOF || fflush(stdout) == EOF)
             break;

@@ -38,7 +38,7 @@ static bec_status agree(const bec_call *call) {
 
 /* Signing with a given nonce exists only here: as a generator that yields it once, and then fails. */
 static int give_nonce(void *context, uint8_t *out, size_t length) {
-    const uint8_t **nonce = context;
+    const uint8_t **nonce = (const uint8_t **)context;
     if (*nonce == NULL)
         return -1;
     memcpy(out, *nonce, length);

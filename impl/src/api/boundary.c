@@ -5,7 +5,7 @@
 #include "multiword.h"
 #include "secret.h"
 
-enum { X = 0, Y = BEC_MAX_WORDS, INFINITY_BIT = 2 * BEC_MAX_WORDS, TAG };
+enum { X = 0, Y = BEC_MAX_WORDS, INFINITY_BIT = 2 * BEC_MAX_WORDS, TAG = INFINITY_BIT + 1 };
 _Static_assert(sizeof(bec_point) == (TAG + 1) * sizeof(uint64_t),
                "a point is x, y, the infinity bit and a tag");
 _Static_assert(BEC_MAX_FIELD_SIZE == BEC_MAX_BYTES, "the public limits must match the largest field");

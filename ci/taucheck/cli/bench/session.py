@@ -107,7 +107,8 @@ def run(
         programs = {target: LineProcess(command, _REPLY_SECONDS) for target, command in commands.items()}
         for program in programs.values():
             stack.callback(program.kill)
-        for domain in (*settings.selection.fields, *settings.selection.curves):
+        domains: list[Domain] = [*settings.selection.fields, *settings.selection.curves]
+        for domain in domains:
             if group := list(_rows(subjects, domain, list(programs), settings.seed)):
                 print(f"taucheck: timing {domain.name}", file=sys.stderr)
                 timings += measure(group, programs, rounds)
