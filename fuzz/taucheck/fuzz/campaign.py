@@ -207,7 +207,8 @@ def _fuzz(
     stack: ExitStack,
 ) -> None:
     settings, live = campaign.settings, corpus.Store(campaign.settings.directory).live
-    plan = Plan(questions, campaign.backends, campaign.scope, settings.seed, thorough=True)
+    variants = not campaign.guests or not all(is_outside(guest.name) for guest in campaign.guests)
+    plan = Plan(questions, campaign.backends, campaign.scope, settings.seed, thorough=True, variants=variants)
     heads = {form.head for form in plan.forms}
     stored = [line for line in stored if corpus.head(line) in heads]
     folder, features = corpus.unpack(stored, live / shard), live / f"{shard}.features"

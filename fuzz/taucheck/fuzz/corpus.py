@@ -67,7 +67,7 @@ def unpack(lines: Iterable[str], folder: Path) -> Path:
 def entries(folder: Path) -> Iterator[str]:
     """What libFuzzer wrote there. A file that a kill cut short does not match its name."""
     for path in folder.glob("*"):
-        with contextlib.suppress(FileNotFoundError):  # a running campaign has found a shorter one
+        with contextlib.suppress(FileNotFoundError):  # a campaign has just folded it
             if name(line := path.read_text(errors="replace")) == path.name:
                 yield line
 

@@ -22,6 +22,7 @@ _FLAGS = (
     f"-max_len={MAX_INPUT}",
     "-entropic=0",  # it credits a mutant to the entry that it offered, which the mutator is free to pass over
     "-timeout=0",  # waiting for the judge would count; `Engine` watches for hangs itself
+    "-reduce_inputs=0",  # entries have nearly fixed lengths, and the search for shorter ones is dear
     "-rss_limit_mb=0",
     "-detect_leaks=0",
     "-print_funcs=0",

@@ -87,13 +87,14 @@ class Plan:
         *,
         thorough: bool,
         also: Iterable[str] = (),
+        variants: bool = True,
     ) -> None:
         """Unless it is `thorough`, a plan covers parameters pairwise, and runs the variants of scalar
         multiplication on the fastest backend only: they are compiled once, over any backend's kernels.
         It then has the forms whose heads are in `also` too, on every backend.
         """
         self.backends, self.seed = tuple(backends), seed
-        self._also = set(also)
+        self._also, self._variants = set(also), variants
         by_domain = defaultdict(list)
         for op, domain in questions:
             by_domain[domain].append(op)
@@ -106,7 +107,7 @@ class Plan:
 
     def _question(self, op: Operation, domain: Domain, scope: Scope, thorough: bool) -> Question:
         having: dict[Choice | None, list[str]] = {None: list(self.backends)}
-        for backend in self.backends:
+        for backend in self.backends if self._variants else ():
             for choice in filter(None, scope.choices(op, domain, backend, every=thorough)):
                 having.setdefault(choice, []).append(backend)
         if multiplies(op) and not thorough:
