@@ -63,7 +63,7 @@ def test_the_soundness_page_lists_every_use_of_the_declassifying_macro():
                 r"(BEC_DECLASSIFY|bec_declassify|bec_require_secret)\(", line
             ):
                 uses[str(path.relative_to(ROOT)), function] += 1
-    page = (ROOT / "docs/constant-time.md").read_text()
+    page = (ROOT / "docs/soundness.md").read_text()
     assert uses
     assert Counter(re.findall(r"^\| `(impl/\S+)` \| `(\w+)` \|", page, re.M)) == uses
 
