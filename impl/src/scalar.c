@@ -108,20 +108,24 @@ static void transform(uint64_t x[2][MAX_LONG], const int64_t t[4], const uint64_
 /* From (f, g) = (n, a), the steps keep f = da and g = ea modulo n. By Bernstein and Yang's Theorem 11.2,
  * after (49 bits + 80)/17 of them g = 0 and f = +-gcd(n, a). Each of the at most 33 batches adds at most n/2
  * to the magnitudes of d and e, so they stay below 32n. */
+#define INVERSE_STEPS(bits) ((49 * (bits) + 80) / 17)
+#define GROWTH_BITS 5
+#define INVERSE_WORDS(bits) BEC_WORDS((bits) + GROWTH_BITS + BEC_DIVSTEPS + 1)
+
 void bec_scalar_inv(const bec_curve *C, bec_scalar *c, const bec_scalar *a) {
-    const size_t size = C->field->words * sizeof *a->w, words = BEC_WORDS(C->order_bits + BEC_DIVSTEPS + 6);
+    const size_t size = C->field->words * sizeof *a->w, words = INVERSE_WORDS(C->order_bits);
     uint64_t n[MAX_LONG] = {0}, fg[2][MAX_LONG] = {{0}}, de[2][MAX_LONG] = {{0}, {1}}, result[MAX_LONG] = {0};
     memcpy(n, C->n.w, size);
     memcpy(fg[0], n, size);
     memcpy(fg[1], a->w, size);
     int64_t delta = 1, t[4];
-    for (unsigned done = 0; done < (49 * C->order_bits + 80) / 17; done += BEC_DIVSTEPS) {
+    for (unsigned done = 0; done < INVERSE_STEPS(C->order_bits); done += BEC_DIVSTEPS) {
         delta = bec_divsteps(t, delta, fg[0][0], fg[1][0]);
         transform(fg, t, NULL, 0, words);
         transform(de, t, n, C->montgomery.minus_inverse, words);
     }
-    bec_mw_addmul(result, n, 32, words);
+    bec_mw_addmul(result, n, 1 << GROWTH_BITS, words);
     bec_mw_addmul_signed(result, de[0], ((int64_t)fg[0][words - 1] >> 63) | 1, words);
-    reduce_short(C, result, words, 6);
+    reduce_short(C, result, words, GROWTH_BITS + 1);
     memcpy(c->w, result, size);
 }

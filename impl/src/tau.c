@@ -112,8 +112,12 @@ enum {
     BLOCK_STEPS = 14,
     BLOCK_BITS = BEC_TAU_SPACING * BLOCK_STEPS + 1,
     JUMP_0 = -101381794,
-    JUMP_1 = 399000966
+    JUMP_1 = 399000966,
+    STEP_BITS = 58, /* the range of bec_tau_step */
 };
+
+/* With `left` steps to go, |r| < 3 4^left, and each coordinate is below 2 to this power in magnitude. */
+#define COORDINATE_BITS(left) (2 * (left) + 2)
 
 static void recode_block(bec_digit *digits, uint64_t r[2][MAX_HALF], size_t half) {
     uint64_t high[2][MAX_HALF];
@@ -137,10 +141,9 @@ static void recode_block(bec_digit *digits, uint64_t r[2][MAX_HALF], size_t half
 void bec_tau_recode(bec_digit *digits, const uint64_t *k, unsigned m, const bec_tau_constants *constants) {
     uint64_t r[2][MAX_HALF];
     reduce(r, k, m, constants);
-    /* With `left` steps to go, |r| < 3 4^left and each coordinate is below 2^(2 left + 2) in magnitude. */
     unsigned left = 2 * BEC_TAU_STEPS(m) - 1;
-    for (; 2 * left + 2 > 58; left -= BLOCK_STEPS, digits += BLOCK_STEPS) {
-        const size_t needed = BEC_WORDS(2 * left + 3), held = BEC_TAU_WORDS(m);
+    for (; COORDINATE_BITS(left) > STEP_BITS; left -= BLOCK_STEPS, digits += BLOCK_STEPS) {
+        const size_t needed = BEC_WORDS(COORDINATE_BITS(left) + 1), held = BEC_TAU_WORDS(m);
         recode_block(digits, r, needed < held ? needed : held);
     }
     int64_t last[2] = {(int64_t)r[0][0], (int64_t)r[1][0]};
