@@ -8,6 +8,7 @@ PROVERS: dict[str, str] = {
     # Each prover's name, and the module that holds its `jobs(settings)`.
     "kernels": "taucheck.proofs.kernels.stage",
     "formulas": "taucheck.proofs.formulas.stage",
+    "scalars": "taucheck.proofs.scalars.stage",
 }
 
 

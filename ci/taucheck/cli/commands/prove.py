@@ -32,7 +32,7 @@ def prove(
         typer.Option("--only", metavar="PROVER", help="Only kernels, formulas or scalars; repeatable."),
     ] = None,
     compiler: Annotated[
-        str | None, typer.Option("--compiler", metavar="gcc|clang", help="Prove this compiler's kernels.")
+        str | None, typer.Option("--compiler", metavar="gcc|clang", help="Prove this compiler's output.")
     ] = None,
     impl: options.Impl = None,
     no_cache: options.NoCache = False,

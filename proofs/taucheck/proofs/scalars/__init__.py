@@ -1,0 +1,1 @@
+"""Proofs about scalars: multi-word arithmetic, recoding steps, and the bounds that they rely on."""

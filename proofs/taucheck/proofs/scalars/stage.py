@@ -1,0 +1,210 @@
+"""The scalar prover's jobs: one for each function of the machine code, and one for each curve's bounds."""
+
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+
+from taucheck.impl.build import Build, Flavour, build
+from taucheck.impl.source import locate
+from taucheck.proofs.cache import cached
+from taucheck.proofs.kernels.stage import flavour_of
+from taucheck.proofs.machine import elf
+from taucheck.proofs.machine.x86.program import X86
+from taucheck.proofs.scalars import bounds, digit_sets, lemmas, multiword, prover, sizes, steps
+from taucheck.proofs.scalars.prover import Contract
+from taucheck.proofs.scalars.sizes import Sizes
+from taucheck.proofs.solver import Solver
+from taucheck.spec.errors import BadInput, CouldNotCheck
+from taucheck.spec.evidence import Evidence, Outcome
+from taucheck.spec.parameters import Curve
+from taucheck.spec.stage import Job, Settings
+
+BY_Z3 = "a model, not the C; Z3"
+BY_ARITHMETIC = "a model with the C's constants and sizes; exact arithmetic"
+BY_SEARCH = "a model with the C's digits and sizes; exact arithmetic, and every element of a disc"
+_WRITTEN_IN = {"tau.digits": "bec_digits_of_scheme", "Z[τ]": "bec_ztau_norm_vartime"}
+
+
+def product_contracts(of: Sizes) -> list[Contract]:
+    return [
+        *multiword.contracts(of.longest),
+        steps.tau_step(of["STEP_BITS"], of["BEC_DIGIT_SIGN_SHIFT"]),
+        steps.divsteps(of["BEC_DIVSTEPS"]),
+    ]
+
+
+def variant_contracts(of: Sizes) -> list[Contract]:
+    precisions = range(1, of["BEC_MAX_STEP_WORDS"] + 1)
+    return [*multiword.integer_contracts(of["BEC_INT_WORDS"]), *map(steps.variant_step, precisions)]
+
+
+def judge(subject: str, claim: str, method: str, conditions: bounds.Conditions, domain: str = "") -> Evidence:
+    """The conditions are read no further than the first that is false, as later ones may rest on it."""
+    record, count = Evidence("prove", subject, claim, method, Outcome.PROVED, domain), 0
+    try:
+        for condition, holds in conditions:
+            if not holds:
+                return replace(record, outcome=Outcome.FAILED, detail=f"the argument needs that {condition}")
+            count += 1
+    except CouldNotCheck as reason:
+        return replace(record, outcome=Outcome.UNKNOWN, detail=str(reason))
+    return replace(record, count=count)
+
+
+def curve_bounds(curve: Curve, of: Sizes) -> Iterator[Evidence]:
+    """Those that need nothing but the sizes."""
+    split = curve.field.m >= of["BEC_SPLIT_MIN_DEGREE"]
+    tau = split and curve.koblitz
+    rows = [
+        (True, "bec_scalar_reduce", "sums, products and multiples of n fit their words", bounds.residues),
+        (True, "bec_scalar_inv", "the steps suffice, and no number outgrows its words", bounds.inversion),
+        (split, "base_loop", "the digits cover n, and no addition is exceptional", bounds.fixed_base),
+        (
+            tau,
+            "bec_tau_recode",
+            "no coordinate overflows, and the digits suffice and fit",
+            bounds.tau_recoding,
+        ),
+        (tau, "tau_loop", "no addition is exceptional, in the table or the loop", bounds.tau_additions),
+        (
+            curve.koblitz,
+            "bec_ztau_partial_reduce_vartime",
+            "N(ρ) < 3n/5, with no overflow",
+            digit_sets.reduction,
+        ),
+    ]
+    for applies, subject, claim, conditions in rows:
+        if applies:
+            yield judge(subject, claim, BY_ARITHMETIC, conditions(curve, of), curve.name)
+
+
+def recoding_bounds(curve: Curve, of: Sizes, found: digit_sets.Recodings) -> Iterator[Evidence]:
+    ends = digit_sets.termination(found)
+    yield judge("tau.digits", "with each digit set, every expansion ends", BY_SEARCH, ends, curve.name)
+    rows = [
+        ("wtnaf_branchfree", "every step is within its proved range", BY_ARITHMETIC, digit_sets.precision),
+        (
+            "wtnaf",
+            "there are at most m + w digits, which fit the buffers",
+            BY_SEARCH,
+            digit_sets.window_lengths,
+        ),
+        (
+            "regular",
+            "the last digit ends the expansion, which fits the buffers",
+            BY_SEARCH,
+            digit_sets.regular_lengths,
+        ),
+    ]
+    for name, claim, method, conditions in rows:
+        yield judge(f"bec_recode_{name}_vartime", claim, method, conditions(curve, of, found), curve.name)
+
+
+def _place(source: Path, subject: str) -> str:
+    if not subject.startswith("bec_step_"):
+        return locate(_WRITTEN_IN.get(subject, subject), source)
+    file = "variants/tau/step.c"  # a macro defines these, around a function whose name is not unique
+    before = (source / file).read_text(encoding="utf-8", errors="replace").partition(" step(")[0]
+    return f"impl/{file}:{len(before.splitlines())}"
+
+
+@lru_cache(maxsize=2)
+def _image(path: Path, _stamp: int) -> elf.Image:
+    return elf.load(path)
+
+
+@dataclass(frozen=True)
+class Scalars:
+    settings: Settings
+    build: Build
+    sizes: Sizes
+
+    def function(self, file: Path, symbol: str) -> list[Evidence]:
+        contracts = (*product_contracts(self.sizes), *variant_contracts(self.sizes))
+        (contract,) = (c for c in contracts if c.symbol == symbol)
+
+        def prove() -> Iterator[Evidence]:
+            try:
+                program = X86(_image(file, file.stat().st_mtime_ns))
+                verdict = prover.prove(program, contract, Solver.of(self.settings))
+            except BadInput as error:
+                verdict = prover.Verdict(Outcome.UNKNOWN, 0, str(error))
+            record = Evidence("prove", symbol, contract.statement, contract.method, verdict.outcome)
+            yield replace(record, count=verdict.count, detail=verdict.detail)
+
+        return self._cached([symbol, file.read_bytes()], prove)
+
+    def general(self) -> list[Evidence]:
+        def prove() -> Iterator[Evidence]:
+            for i, lemma in enumerate(lemmas.lemmas(self.sizes)):
+                answer = Solver.of(self.settings).prove(f"scalars.lemma.{i + 1}", lemma.claim)
+                detail = (
+                    f"it is false at {answer.model}" if answer.outcome is Outcome.FAILED else answer.reason
+                )
+                yield Evidence(
+                    "prove", lemma.subject, lemma.statement, BY_Z3, answer.outcome, count=1, detail=detail
+                )
+            claim = "the digits have least norm, and a block of steps on single words keeps the value"
+            yield judge("recode_block", claim, BY_ARITHMETIC, bounds.tau_constants(self.sizes))
+
+        return self._cached(["lemmas"], prove)
+
+    def curves(self, curves: tuple[Curve, ...]) -> list[Evidence]:
+        code = self.build.eval.read_bytes()
+        return [r for c in curves for r in self._cached([repr(c), code], partial(self._curve, c))]
+
+    def _curve(self, curve: Curve) -> Iterator[Evidence]:
+        yield from curve_bounds(curve, self.sizes)
+        if not curve.koblitz:
+            return
+        if curve.field.m >= self.sizes["BEC_SPLIT_MIN_DEGREE"]:
+            rows = (row.split() for row in self._constants)
+            stored = {name: int(value, 16) for domain, name, value in rows if domain == curve.name}
+            conditions = bounds.tau_reduction(curve, self.sizes, stored)
+            claim = "the stored δ and 1/δ make r odd, with |r| < 1.001·√(2n)"
+            yield judge("bec_tau_derive_vartime", claim, BY_ARITHMETIC, conditions, curve.name)
+        yield from recoding_bounds(curve, self.sizes, digit_sets.read(self.build, curve, self._rows))
+
+    @cached_property
+    def _constants(self) -> list[str]:
+        return self.build.describe("--constants")
+
+    @cached_property
+    def _rows(self) -> list[str]:
+        return self.build.describe("--list")
+
+    def _cached(self, inputs: list[bytes | str], prove: Callable[[], Iterator[Evidence]]) -> list[Evidence]:
+        records = cached(self.settings, ["scalars", repr(self.sizes), *inputs], prove)
+        return [self._placed(record) for record in records]
+
+    def _placed(self, record: Evidence) -> Evidence:
+        """Places are added after the cache, since a line can move while the code stays the same."""
+        settings = self.settings
+        command = ["taucheck", "prove", "--only=scalars"]
+        command += [f"--curve={record.domain or settings.selection.curves[0].name}"]
+        command += [f"--impl={settings.impl}"] * bool(settings.impl)
+        command += [f"--compiler={settings.compiler}"] * bool(settings.compiler)
+        place = _place(self.build.source, record.subject)
+        return replace(record, location=place, reproduce="" if record.outcome.held else shlex.join(command))
+
+
+def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
+    curves = settings.selection.curves
+    if not curves or not settings.backends:
+        return []
+    flavour = flavour or flavour_of(settings.compiler)
+    built = build(settings.selection.fields, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
+    of = sizes.read(built.source)
+    scalars = Scalars(settings, built, of)
+    files = ((built.library, product_contracts(of)), (built.eval, variant_contracts(of)))
+    return [
+        *(
+            Job("prove", contract.symbol, partial(scalars.function, file, contract.symbol))
+            for file, contracts in files
+            for contract in contracts
+        ),
+        Job("prove", "the lemmas on scalars", scalars.general),
+        Job("prove", "the bounds on scalars", partial(scalars.curves, curves), cost=len(curves) / 4),
+    ]
