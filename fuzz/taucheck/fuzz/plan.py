@@ -89,10 +89,7 @@ class Plan:
         also: Iterable[str] = (),
         variants: bool = True,
     ) -> None:
-        """Unless it is `thorough`, a plan covers parameters pairwise, and runs the variants of scalar
-        multiplication on the fastest backend only: they are compiled once, over any backend's kernels.
-        It then has the forms whose heads are in `also` too, on every backend.
-        """
+        """Unless it is `thorough`, a plan covers parameters pairwise, with the heads in `also` besides."""
         self.backends, self.seed = tuple(backends), seed
         self._also, self._variants = set(also), variants
         by_domain = defaultdict(list)
@@ -110,8 +107,6 @@ class Plan:
         for backend in self.backends if self._variants else ():
             for choice in filter(None, scope.choices(op, domain, backend, every=thorough)):
                 having.setdefault(choice, []).append(backend)
-        if multiplies(op) and not thorough:
-            having = {choice: names[-1:] if choice else names for choice, names in having.items()}
         for choice in op.choices(domain, every=True) if self._also else ():
             names = [name for name in self.backends if name in choice.variant.backends]
             if names and f"{op.name}/{choice} {domain.name}" in self._also:
