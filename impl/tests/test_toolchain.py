@@ -9,7 +9,7 @@ from taucheck.impl import packages, toolchain
 from taucheck.impl.packages import Pin
 from taucheck.spec.errors import CouldNotCheck
 
-WORKS = "#!/bin/sh\nexit 0\n"
+WORKS = "#!/bin/sh\necho valgrind-3.27.1\n"
 BROKEN = "#!/bin/sh\necho cannot find the runtime >&2\nexit 1\n"
 
 
@@ -58,9 +58,10 @@ def test_opting_out_names_what_is_missing(path, monkeypatch):
 
 def test_a_broken_tool_is_passed_over_and_a_probe_is_remembered(path, tmp_path):
     script(path / "valgrind", BROKEN)
-    good = script(path / "valgrind-3", f"#!/bin/sh\necho ran >> {tmp_path}/log\n")
+    script(path / "valgrind-4", WORKS.replace("27", "19"))
+    good = script(path / "valgrind-3", f"{WORKS}echo ran >> {tmp_path}/log\n")
     assert toolchain.valgrind() == toolchain.valgrind() == good
-    assert (tmp_path / "log").read_text() == "ran\n"
+    assert (tmp_path / "log").read_text() == "ran\n" * 2  # its version, and memcheck
 
 
 def test_a_named_tool_is_not_replaced_silently(path, monkeypatch):
