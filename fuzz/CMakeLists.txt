@@ -12,7 +12,8 @@ endforeach()
 target_compile_options(bec-fuzz PRIVATE -O2 -fno-sanitize=all)
 set(dispatch "${PROJECT_SOURCE_DIR}/dispatch")
 set_property(SOURCE "${dispatch}/entries.c" "${dispatch}/request.c" "${dispatch}/text.c"
-             TARGET_DIRECTORY bec_dispatch APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize=all)
+             TARGET_DIRECTORY bec_dispatch APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize=all
+             -Wno-unused-command-line-argument)
 set(ignored "${CMAKE_CURRENT_SOURCE_DIR}/harness/uninstrumented.txt")
 foreach(target bec_common bec_dispatch)
     target_compile_options(${target} PRIVATE "-fsanitize-ignorelist=${ignored}"

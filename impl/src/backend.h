@@ -34,7 +34,7 @@ typedef uint8_t bec_digit;
 #define BEC_TAU_STEPS(m) ((((m) + 2) / 4 + 2) / 2)
 
 /* Fixed-base digits have this many bits. The table has the odd multiples of G for each digit's place. */
-#define BEC_BASE_WIDTH(m) ((m) < 512 ? 5 : 4)
+#define BEC_BASE_WIDTH(m) (5 - (m) / 512) /* 5, or 4 for the two largest fields */
 #define BEC_BASE_STEPS(m) (((m) + 2 * BEC_BASE_WIDTH(m) - 1) / (2 * BEC_BASE_WIDTH(m)))
 #define BEC_BASE_TABLE_WORDS(m) \
     (((size_t)BEC_BASE_STEPS(m) << (BEC_BASE_WIDTH(m) - 1)) * 8 * ((BEC_WORDS(m) + 1) / 2))

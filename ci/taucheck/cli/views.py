@@ -49,7 +49,7 @@ def _tally(records: Sequence[Evidence]) -> Text:
 
 
 def _title(record: Evidence) -> str:
-    return " ".join(filter(None, (record.subject, record.domain, record.target)))
+    return " ".join(filter(None, dict.fromkeys((record.subject, record.domain, record.target))))
 
 
 def _table(records: Sequence[Evidence]) -> Table:
@@ -76,6 +76,14 @@ def _problem(record: Evidence, alike: int) -> Text:
     return text.append("".join(f"\n  {printable(line)}" for line in lines))
 
 
+def _cause(record: Evidence) -> tuple[str, ...]:
+    return (
+        (record.detail,)
+        if record.outcome is Outcome.UNKNOWN
+        else (record.stage, record.location or record.subject)
+    )
+
+
 def show(records: Sequence[Evidence], status: Exit) -> None:
     """The table, then whatever did not hold, then the verdict."""
     console = Console(highlight=False)
@@ -84,7 +92,7 @@ def show(records: Sequence[Evidence], status: Exit) -> None:
     console.print(_table(records))
     problems = [r for outcome in (Outcome.FAILED, Outcome.UNKNOWN) for r in records if r.outcome is outcome]
     # One fault often fails many claims. Each place is shown once, and the stages take turns.
-    places = list(_grouped(problems, lambda r: (r.stage, r.location or r.subject, r.outcome)).values())
+    places = list(_grouped(problems, _cause).values())
     stages = _grouped(places, lambda place: place[0].stage).values()
     turns = [(turn, place) for stage in stages for turn, place in enumerate(stage)]
     for _, group in sorted(turns, key=lambda turn: turn[0])[:SHOWN_PROBLEMS]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import time
@@ -24,7 +25,7 @@ CMAKE = Path(cmake.CMAKE_BIN_DIR) / "cmake"
 CTEST = CMAKE.with_name("ctest")
 NINJA = Path(ninja.BIN_DIR) / "ninja"
 QUIET_SECONDS = 2
-LOG_LINES = 25
+LOG_LINES = 12
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,8 @@ def _run(command: list[str | Path], what: str) -> None:
     if announced and sys.stderr.isatty():
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
     if process.returncode:
-        raise CouldNotCheck("\n".join([f"{what} failed:", *log[:LOG_LINES]]))
+        causes = [line for line in log if re.search(r"\berror:|undefined reference", line)]
+        raise CouldNotCheck("\n".join([f"{what} failed:", *(causes or log)[:LOG_LINES]]))
 
 
 def build(
