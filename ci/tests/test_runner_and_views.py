@@ -70,3 +70,12 @@ def test_what_a_stage_overlooks_fails_the_gate(stage, missed):
     assert [r.outcome for r in completeness.check(records, [stage], settings)] == [Outcome.PASSED]
     (found,) = completeness.check([r for r in records if r.subject != missed], [stage], settings)
     assert (found.outcome, found.detail) == (Outcome.FAILED, f"no evidence for {missed} on sect283k1\n")
+
+
+def test_an_outside_target_does_not_pass_on_the_claims_about_sage():
+    settings = Settings(Selection.named(["K-283"]), ("cmd:adapter",))
+    records = [record(Outcome.PROVED, target="sage"), record(Outcome.NOT_RUN, target="cmd:adapter")]
+    (found,) = completeness.check(records, ["params", "diff"], settings)
+    assert (found.outcome, found.target) == (Outcome.UNKNOWN, "cmd:adapter")
+    records.append(record(Outcome.PASSED, target="cmd:adapter"))
+    assert completeness.check(records, ["params", "diff"], settings) == []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+from taucheck.diff.scope import is_outside
 from taucheck.impl.source import source_directory
 from taucheck.spec.catalogue import operations
 from taucheck.spec.evidence import Evidence, Outcome
@@ -42,9 +43,19 @@ _DUTIES = {
 }
 
 
+def _unchecked(records: Sequence[Evidence], settings: Settings) -> Iterator[Evidence]:
+    """The claims about Sage hold whatever the target, so they must not pass an outside one by themselves."""
+    reached = {record.target for record in records if record.outcome is not Outcome.NOT_RUN}
+    for name in settings.targets:
+        if is_outside(name) and name not in reached:
+            detail = "nothing was compared: it is missing or lacks every operation, or `diff` did not run"
+            claim, method = "some answer was compared with Sage", "the targets against the records"
+            yield Evidence(STAGE, name, claim, method, Outcome.UNKNOWN, target=name, detail=detail)
+
+
 def check(records: Sequence[Evidence], stages: Sequence[str], settings: Settings) -> list[Evidence]:
     """A stage that has already said that it could not run a backend is not asked again."""
-    found = []
+    found = list(_unchecked(records, settings))
     for stage in (stage for stage in stages if stage in _DUTIES):
         claim, duties = _DUTIES[stage]
         for backend in settings.backends:
