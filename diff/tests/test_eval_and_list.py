@@ -16,6 +16,12 @@ def test_one_request(cli, words):
     assert (result.status, result.out, result.err) == (0, SIX + "\n", "")
 
 
+def test_sage_does_not_answer_for_a_copy_of_the_c(cli):
+    result = cli("eval", "--impl", ".", "field.mul K-163 2 3")
+    assert (result.status, result.out) == (2, "")
+    assert "--target must be one of portable" in result.err
+
+
 def test_eval_names_the_cause_and_goes_on(cli):
     causes = {
         "field.mul sect164k1 2 3": "error unknown curve or field 'sect164k1'",

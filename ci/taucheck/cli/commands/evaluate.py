@@ -31,9 +31,12 @@ def evaluate(
 ) -> None:
     """Answer the request, or each line of standard input."""
     from taucheck.diff import launch, lines
+    from taucheck.spec.parameters import BACKENDS
     from taucheck.spec.stage import Selection
 
     name, selection = launch.target_name(target), Selection.named(curves or ())
+    if impl and name not in BACKENDS:
+        raise BadInput(f"--impl is a copy of the C, so --target must be one of {', '.join(BACKENDS)}")
     batches: Iterable[list[Request | BadInput]]
     if request:
         only = _parse(" ".join(request))
