@@ -205,6 +205,7 @@ BEC_INLINE void apply_matrix(uint64_t *c, const uint64_t *matrix, const uint64_t
 
 #define FE(name) fe##name
 #define PRODUCT static BEC_NOINLINE
+#define SQUARE PRODUCT
 #include "template/products.h"
 
 #include "template/pair_of_singles.h"

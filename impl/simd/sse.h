@@ -52,9 +52,4 @@ BEC_INLINE v1 v1_equal(uint32_t a, uint32_t b) {
     return _mm_cmpeq_epi32(_mm_set1_epi32((int)a), _mm_set1_epi32((int)b));
 }
 
-/* Each word becomes all ones if its top bit is set. */
-BEC_INLINE v1 v1_sign_mask(v1 a) {
-    return _mm_shuffle_epi32(_mm_srai_epi32(a, 31), 0xf5);
-}
-
 #endif

@@ -16,8 +16,9 @@
 
 /* Beyond this size the unrolled formulas outgrow the decoded-instruction cache. */
 #ifndef INLINE_WORDS
-#define INLINE_WORDS 6
+#define INLINE_WORDS 7
 #endif
+#define SQUARE BEC_INLINE
 #if N <= INLINE_WORDS
 #define PRODUCT BEC_INLINE
 #else

@@ -37,9 +37,13 @@ uint64_t bec_scalar_in_range(const bec_curve *C, const bec_scalar *a) {
     return bec_mw_sub(less.w, a->w, C->n.w, C->field->words) & ~bec_mw_is_zero(a->w, C->field->words);
 }
 
+void bec_scalar_reduce_bits(const bec_curve *C, bec_scalar *a, unsigned bits) {
+    reduce_short(C, a->w, C->field->words, bits - C->order_bits + 1);
+}
+
 void bec_scalar_reduce(const bec_curve *C, bec_scalar *c, const bec_scalar *a) {
     *c = *a;
-    reduce_short(C, c->w, C->field->words, 8 * C->field->bytes - C->order_bits + 1);
+    bec_scalar_reduce_bits(C, c, 8 * C->field->bytes);
 }
 
 /* Here and below, 2n < B: the order is below 2^m, and m is odd. */

@@ -26,6 +26,9 @@ uint64_t bec_scalar_in_range(const bec_curve *C, const bec_scalar *a);
 /* c = a mod n. */
 void bec_scalar_reduce(const bec_curve *C, bec_scalar *c, const bec_scalar *a);
 
+/* The same in place and sooner, for a < 2^bits, where bits is no less than the length of n. */
+void bec_scalar_reduce_bits(const bec_curve *C, bec_scalar *a, unsigned bits);
+
 /* On residues. The inverse of 0 is 0. */
 void bec_scalar_add(const bec_curve *C, bec_scalar *c, const bec_scalar *a, const bec_scalar *b);
 void bec_scalar_mul(const bec_curve *C, bec_scalar *c, const bec_scalar *a, const bec_scalar *b);

@@ -18,14 +18,14 @@ static bec_status read_digest(bec_status status, const bec_curve *C, bec_scalar 
                            C->field->words + 1);
         memcpy(e->w, unsigned_words, sizeof e->w);
     }
-    bec_scalar_reduce(C, e, e);
+    bec_scalar_reduce_bits(C, e, C->order_bits);
     return BEC_OK;
 }
 
 /* r = the abscissa of R as an integer, modulo n; 0 for infinity. */
 static void abscissa(const bec_curve *C, bec_scalar *r, const bec_affine *R) {
     memcpy(r->w, R->x.w, C->field->words * sizeof *r->w);
-    bec_scalar_reduce(C, r, r);
+    bec_scalar_reduce_bits(C, r, C->field->m);
 }
 
 /* Fails if r or s is zero. */

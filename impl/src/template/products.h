@@ -1,4 +1,5 @@
-/* Products of loose elements of the type FE(), with loose results. PRODUCT says whether they are inlined. */
+/* Products of loose elements of the type FE(), with loose results. PRODUCT and SQUARE say whether they are
+ * inlined. */
 
 PRODUCT void FE(_mul)(FE() * c, const FE() * a, const FE() * b) {
     FE(_wide) ab;
@@ -6,7 +7,7 @@ PRODUCT void FE(_mul)(FE() * c, const FE() * a, const FE() * b) {
     FE(_reduce)(c, &ab);
 }
 
-PRODUCT void FE(_sqr)(FE() * c, const FE() * a) {
+SQUARE void FE(_sqr)(FE() * c, const FE() * a) {
     FE(_wide) square;
     FE(_sqr_wide)(&square, a);
     FE(_reduce)(c, &square);

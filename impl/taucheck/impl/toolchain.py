@@ -73,8 +73,8 @@ def _probe_clang(compiler: Path, scratch: Path) -> None:
 
 def _probe_valgrind(program: Path, _: Path) -> None:
     version = tuple(map(int, re.findall(r"\d+", _run(program, "--version"))[:2]))
-    if version < (3, 22):
-        raise _Unsuitable("it is older than 3.22, and may not decode an AVX move that clang emits")
+    if version < (3, 23):
+        raise _Unsuitable("it is older than 3.23, and may not decode an AVX move that clang emits")
     _run(program, "--quiet", "--tool=memcheck", shutil.which("true") or "true")
 
 
