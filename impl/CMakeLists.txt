@@ -20,12 +20,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wmissing-prototypes -Wundef
                         $<$<BOOL:${BEC_WERROR}>:-Werror>)
-    # Everything that gains from unrolling asks for it; -O3 only makes the library larger and slower to build.
-    # A parent project with no build type gets it too: the constant-time checks are of optimised code.
-    if(CMAKE_BUILD_TYPE STREQUAL "" AND NOT CMAKE_CONFIGURATION_TYPES)
-        add_compile_options(-O2)
-    endif()
-    add_compile_options($<$<CONFIG:Release>:-O2>)
+    # The stack bound and the constant-time checks are about optimised code, so a parent project's Debug build gets
+    # it too; only the build type None leaves the choice to CMAKE_C_FLAGS. Whatever gains from unrolling asks for it,
+    # and -O3 would only make the library larger and slower to build.
+    add_compile_options($<$<NOT:$<CONFIG:None>>:-O2>)
     if(BEC_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
         set(BEC_X86 ON)
     endif()

@@ -3,7 +3,9 @@ import re
 
 import pytest
 
+from taucheck.diff.launch import available
 from taucheck.model import structures
+from taucheck.spec.parameters import BACKENDS
 
 C = structures.curve("K-163")
 D, K = 0xABC, 0x1234567
@@ -149,7 +151,7 @@ def test_nist_keys_on_two_curves(cli, vectors, name, passed, skipped):
     assert set(tallies(result).values()) == {(passed, 0, skipped)}
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize("target", [*BACKENDS, pytest.param("sage", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("name", "passed", "skipped"),
     [
@@ -160,8 +162,9 @@ def test_nist_keys_on_two_curves(cli, vectors, name, passed, skipped):
         ("KAS_ECC_CDH_PrimitiveTest.txt", 250, 125),
     ],
 )
-def test_every_nist_file(cli, vectors, name, passed, skipped):
-    assert tallies(cli("vectors", "run", vectors / name, "--target", "portable")) == {
-        "portable": (passed, 0, skipped)
+def test_every_nist_file(cli, vectors, name, passed, skipped, target):
+    if not available(target):
+        pytest.skip(f"this CPU cannot run {target}")
+    assert tallies(cli("vectors", "run", vectors / name, "--target", target)) == {
+        target: (passed, 0, skipped)
     }
-    assert cli("vectors", "run", vectors / name, "--target", "sage", "--curve", "B-163").status == 0

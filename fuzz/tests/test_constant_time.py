@@ -11,6 +11,7 @@ import pytest
 
 from taucheck.fuzz.constant_time import driver, stage, stepper, taint
 from taucheck.fuzz.constant_time.driver import RAN, Flags, Item
+from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE, RELEASE_CLANG
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.evidence import Outcome
@@ -26,6 +27,15 @@ LEAKS = {
     "an address": "    static const volatile uint8_t table[2];\n    bit |= table[bit];\n",
 }
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+
+
+@pytest.fixture(autouse=True)
+def valgrind_can_run(request):
+    if "valgrind" in request.node.name:
+        try:
+            toolchain.valgrind()
+        except toolchain.NoDebugSymbols as reason:
+            pytest.skip(str(reason))
 
 
 def outcomes(jobs):
@@ -69,7 +79,9 @@ def test_the_soundness_page_lists_every_use_of_the_declassifying_macro():
 
 
 @x86_only
-@pytest.mark.parametrize("jobs", [stage.sanitizer_jobs, partial(stage.valgrind_jobs, flavour=RELEASE)])
+@pytest.mark.parametrize(
+    "jobs", [stage.sanitizer_jobs, partial(stage.valgrind_jobs, flavour=RELEASE)], ids=["msan", "valgrind"]
+)
 def test_libbec_passes_and_the_variable_time_variants_do_not(jobs):
     records = [record for record in outcomes(jobs(K283)) if record.outcome is not Outcome.NOT_RUN]
     assert {record.outcome for record in records} == {Outcome.PASSED}

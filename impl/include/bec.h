@@ -139,7 +139,9 @@ BEC_API BEC_CHECK bec_status bec_ecdh_cofactor(const bec_curve *curve, uint8_t *
                                                const bec_point *peer);
 
 /* A signature is r and then s, in exactly 2 bec_scalar_size bytes. The digest is the hash of the message,
- * never the message itself; it may have any length, and its leftmost bits count, as many as n has. */
+ * never the message itself; it may have any length, and its leftmost bits count, as many as n has. (Anyone
+ * can forge a signature on a digest of their own choosing, such as zero.) The nonce comes from the generator
+ * alone: if that repeats itself, the key is lost. */
 BEC_API BEC_CHECK bec_status bec_ecdsa_sign(const bec_curve *curve, uint8_t *signature,
                                             size_t signature_length, const uint8_t *private_key,
                                             size_t private_length, const uint8_t *digest,

@@ -16,7 +16,7 @@
 
 /* Beyond this size the unrolled formulas outgrow the decoded-instruction cache. */
 #ifndef INLINE_WORDS
-#define INLINE_WORDS 7
+#define INLINE_WORDS 6
 #endif
 #define SQUARE BEC_INLINE
 #if N <= INLINE_WORDS

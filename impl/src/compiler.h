@@ -13,8 +13,9 @@
 #endif
 
 /* The kernels are loops over compile-time constants, and become straight-line code only when inlined and
- * unrolled. BEC_SMALL leaves them as loops, which sanitizer builds compile many times faster. */
-#if defined(__GNUC__) && !defined(BEC_SMALL)
+ * unrolled. BEC_SMALL leaves them as loops, which sanitizer builds compile many times faster. So does an
+ * unoptimised build, where each inlined copy would take stack of its own. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(BEC_SMALL)
 #define BEC_INLINE static inline __attribute__((always_inline, unused))
 #ifdef __clang__
 #define BEC_UNROLL _Pragma("clang loop unroll(full)")

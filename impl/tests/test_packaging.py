@@ -115,10 +115,14 @@ def test_the_header_from_cplusplus(prefix, tmp_path):
     assert works(tmp_path / "a")
 
 
-def test_add_subdirectory_with_no_build_type(tmp_path):
+def test_add_subdirectory_in_a_debug_build(tmp_path):
     text = f'add_subdirectory("{SOURCE}" bec)\n' + linked("user", "bec::bec")
-    cmake_build(consumer(tmp_path, text), tmp_path / "build", ONE_FIELD)
+    cmake_build(consumer(tmp_path, text), tmp_path / "build", ONE_FIELD, "-DCMAKE_BUILD_TYPE=Debug")
     assert works(tmp_path / "build" / "user")
+    compiles = [
+        c for c in run(NINJA, "-C", tmp_path / "build", "-t", "commands", "user").splitlines() if " -c " in c
+    ]
+    assert all((" -O2 " in command) != (EXAMPLE.name in command) for command in compiles)
     run(CMAKE, "--install", tmp_path / "build", "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()
 

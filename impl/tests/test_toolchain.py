@@ -64,6 +64,13 @@ def test_a_broken_tool_is_passed_over_and_a_probe_is_remembered(path, tmp_path):
     assert (tmp_path / "log").read_text() == "ran\n" * 2  # its version, and memcheck
 
 
+def test_missing_debug_symbols_are_named_and_nothing_is_installed(path):
+    complaint = "echo 'valgrind:  Fatal error at startup: a function redirection' >&2"
+    script(path / "valgrind", f'{WORKS}[ "$1" = --version ] || {{ {complaint}; exit 1; }}\n')
+    with pytest.raises(toolchain.NoDebugSymbols, match="libc6-dbg"):
+        toolchain.valgrind()
+
+
 def test_a_named_tool_is_not_replaced_silently(path, monkeypatch):
     script(path / "valgrind", WORKS)
     monkeypatch.setenv("TAUCHECK_VALGRIND", str(script(path / "mine", BROKEN)))

@@ -54,16 +54,17 @@ def _unchecked(records: Sequence[Evidence], settings: Settings) -> Iterator[Evid
 
 
 def check(records: Sequence[Evidence], stages: Sequence[str], settings: Settings) -> list[Evidence]:
-    """A stage that has already said that it could not run a backend is not asked again."""
+    """A stage that has failed on a backend, or could not check it, has already said so."""
     found = list(_unchecked(records, settings))
     for stage in (stage for stage in stages if stage in _DUTIES):
         claim, duties = _DUTIES[stage]
         for backend in settings.backends:
             own = [r for r in records if r.stage == stage and r.target in (backend, "")]
-            if any(not r.outcome.held for r in own):
+            outcomes = {record.outcome for record in own}
+            if outcomes == {Outcome.NOT_RUN} or outcomes & {Outcome.FAILED, Outcome.UNKNOWN}:
                 continue
             wanted = set(duties(settings, backend))
-            missing = sorted(wanted - {(r.subject, r.domain) for r in own})
+            missing = sorted(wanted - {(r.subject, r.domain) for r in own if r.outcome.held})
             detail = "".join(
                 f"no evidence for {subject} on {domain}\n" for subject, domain in missing[:_SHOWN]
             )

@@ -66,7 +66,8 @@ int main(int argc, char **argv) {
         return COULD_NOT_CHECK;
     while (fgets(line, sizeof line, stdin) != NULL) {
         char *rest, *command = strtok_r(line, "\n", &rest);
-        if (command == NULL || (command = strtok_r(command, " ", &rest)) == NULL)
+        command = command == NULL ? NULL : strtok_r(command, " ", &rest);
+        if (command == NULL)
             continue;
         const unsigned long index = strtoul(rest, &rest, 10);
         if (index >= MAX_ROWS || !answer(command, &rows[index], rest + strspn(rest, " ")))

@@ -40,7 +40,9 @@ BEC_INLINE void mul_in_lanes(fe *c0, const fe *a0, const fe *b0, fe *c1, const f
     fe2 a, b;
     fe2_join(&a, a0, a1);
     fe2_join(&b, b0, b1);
-    fe2_mul(&a, &a, &b);
+    fe2_wide product;
+    fe2_mul_wide(&product, &a, &b); /* inlined on every field: the step has only three of these */
+    fe2_reduce(&a, &product);
     fe2_split(c0, c1, &a);
 }
 

@@ -31,6 +31,10 @@ int main(int argc, char **argv) {{ return argc != 1 || !strlen(argv[0]); }}
 _FUZZER = "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }\n"
 
 
+class NoDebugSymbols(CouldNotCheck):
+    """No valgrind can run on this machine, and only root can change that."""
+
+
 class _Unsuitable(Exception):
     """Why a tool does not do the job."""
 
@@ -75,7 +79,14 @@ def _probe_valgrind(program: Path, _: Path) -> None:
     version = tuple(map(int, re.findall(r"\d+", _run(program, "--version"))[:2]))
     if version < (3, 23):
         raise _Unsuitable("it is older than 3.23, and may not decode an AVX move that clang emits")
-    _run(program, "--quiet", "--tool=memcheck", shutil.which("true") or "true")
+    try:
+        _run(program, "--quiet", "--tool=memcheck", shutil.which("true") or "true")
+    except _Unsuitable as reason:
+        if "a function redirection" in str(reason):
+            raise NoDebugSymbols(
+                "valgrind cannot run without the C library's debug symbols (libc6-dbg, glibc-debuginfo)"
+            ) from None
+        raise
 
 
 def _fault(program: Path, probe: Callable[[Path, Path], None]) -> str | None:

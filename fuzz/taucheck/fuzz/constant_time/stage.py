@@ -8,6 +8,7 @@ from functools import partial
 
 from taucheck.fuzz.constant_time import driver, taint, traces
 from taucheck.fuzz.constant_time.driver import ABSENT, RAN, Driver, Flags, Item, Leak, Verdict
+from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE, RELEASE_CLANG, Flavour
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.evidence import Evidence, Outcome
@@ -145,6 +146,11 @@ def valgrind_jobs(settings: Settings, flavour: Flavour) -> Iterator[Job]:
         return
     if platform.machine() != "x86_64":
         yield from _settled("valgrind", wanted, Outcome.NOT_RUN, "secrets are marked on x86-64 only")
+        return
+    try:
+        toolchain.valgrind()
+    except toolchain.NoDebugSymbols as reason:
+        yield from _settled("valgrind", wanted, Outcome.NOT_RUN, str(reason))
         return
     made = driver.make(settings.selection.fields, flavour, settings.impl)
     method = Method(f"valgrind, {flavour.name} build", made, partial(taint.run, valgrind=True), settings)
