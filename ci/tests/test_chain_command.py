@@ -92,7 +92,7 @@ def test_frontier_as_table_and_plot(chain, tmp_path):
         ("--m 100 --measure", "libbec has no field"),
         ("--m 127 --measure --target sage", "backend"),
         (f"{BASE} --plot x.txt", ".svg"),
-        (f"{BASE} --plot missing/x.svg", "does not exist"),
+        (f"{BASE} --plot /dev/null/x.svg", "cannot write"),
     ],
     ids=lambda value: value[:50],
 )

@@ -103,3 +103,9 @@ def test_a_bad_name_gets_one_line(cli, args, cause):
     result = cli(*args)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert cause in result.err
+
+
+def test_a_mistyped_option_is_not_taken_for_a_request(cli):
+    done = cli("eval", "--tagret", "sage", "field.sqr", "K-283", "1")
+    assert (done.status, done.out) == (2, "")
+    assert "no such option: '--tagret'" in done.err

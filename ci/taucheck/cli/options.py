@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from taucheck.spec.errors import BadInput
+
 MAX_SECONDS = 2_000_000
 
 Curves = Annotated[
@@ -46,3 +48,18 @@ def seconds(name: str, purpose: str) -> Any:
 Timeout = Annotated[
     float | None, seconds("--timeout", "How long a target may take over one reply; 10 if unset.")
 ]
+
+
+def check_writable(*paths: Path | None) -> None:
+    """Call before the work, so that a mistyped file name does not cost its result."""
+    for path in filter(None, paths):
+        if path.is_dir():
+            raise BadInput(f"cannot write {path}: it is a folder")
+        existed = path.exists()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.open("a").close()
+        except OSError as error:
+            raise BadInput(f"cannot write {path}: {error.strerror}") from None
+        if not existed:
+            path.unlink()

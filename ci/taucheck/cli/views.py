@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from taucheck.spec.errors import BadInput, Exit, printable
+from taucheck.spec.errors import Exit, printable
 from taucheck.spec.evidence import Evidence, Outcome, verdict
 
 JSON_VERSION = 1
@@ -142,21 +142,6 @@ def as_junit(records: Sequence[Evidence]) -> str:
                 ).text = detail
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
-
-
-def check_writable(*paths: Path | None) -> None:
-    """Call before the work, so that a mistyped file name does not cost its result."""
-    for path in filter(None, paths):
-        if path.is_dir():
-            raise BadInput(f"cannot write {path}: it is a folder")
-        existed = path.exists()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.open("a").close()
-        except OSError as error:
-            raise BadInput(f"cannot write {path}: {error.strerror}") from None
-        if not existed:
-            path.unlink()
 
 
 def conclude(

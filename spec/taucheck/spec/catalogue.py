@@ -95,7 +95,7 @@ class Variant:
                 raise BadInput(f"{self.op}/{self.name} has no parameter {quoted(key)}; it has {known}")
             if key in given:
                 raise BadInput(f"the parameter {key} is given twice")
-            values = {str(value): value for value in self.parameters[key]}
+            values = {str(value): value for value in sorted(self.parameters[key], key=str)}
             if spelled not in values:
                 raise BadInput(f"{key} is {quoted(spelled)} and must be one of {', '.join(values)}")
             given[key] = values[spelled]

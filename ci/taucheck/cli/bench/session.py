@@ -13,7 +13,7 @@ from taucheck.cli.bench.timing import Timing, measure
 from taucheck.diff.process import LineProcess
 from taucheck.impl.build import build
 from taucheck.spec.catalogue import Choice, Operation, find_operation, operations
-from taucheck.spec.errors import BadInput, CouldNotCheck
+from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Curve, Domain
 from taucheck.spec.stage import Settings
 
@@ -113,5 +113,5 @@ def run(
                 print(f"taucheck: timing {domain.name}", file=sys.stderr)
                 timings += measure(group, programs, rounds)
     if not timings:
-        raise BadInput("nothing to time: these operations do not exist on these curves and targets")
+        raise CouldNotCheck("nothing to time: these operations do not exist on these curves and targets")
     return timings

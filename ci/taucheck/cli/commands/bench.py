@@ -42,7 +42,6 @@ def bench(
 ) -> None:
     """Time libbec, and check the results that are timed."""
     from taucheck.cli.bench import display, session
-    from taucheck.cli.views import check_writable
 
     named = [target.strip().lower() for target in targets or ()]
     for target in named:
@@ -56,7 +55,7 @@ def bench(
     plot = plot or (settings.directory / "bench.svg" if peers else None)
     if plot and plot.suffix.lower() not in _PLOT_FORMATS:
         raise BadInput(f"the plot's name must end in one of {', '.join(_PLOT_FORMATS)}")
-    check_writable(json_file, plot)
+    options.check_writable(json_file, plot)
 
     timings = session.run(subjects, settings, rounds, required=named)
     if json_file:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from taucheck.cli.options import Json
+from taucheck.cli.options import Json, check_writable
 from taucheck.model.chains import parsing, report
 from taucheck.model.chains.costs import Costs
 from taucheck.model.chains.optimiser import Model, frontier, optimise
@@ -41,10 +41,7 @@ def _given_costs(m: int, mul: str | None, sqr: str | None, tables: list[str]) ->
 def _check_outputs(json_file: Path | None, plot: Path | None) -> None:
     if plot and plot.suffix.lower() not in report.PLOT_FORMATS:
         raise BadInput(f"--plot must end in one of {', '.join(report.PLOT_FORMATS)}, not {quoted(plot.name)}")
-    for path in filter(None, (json_file, plot)):
-        if path.is_dir() or not path.parent.is_dir():
-            cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-            raise BadInput(f"cannot write {quoted(str(path))}: {cause}")
+    check_writable(json_file, plot)
 
 
 def chain(

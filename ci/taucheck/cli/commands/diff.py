@@ -57,7 +57,7 @@ def diff(
         raise CouldNotCheck(
             "nothing to compare: none of these operations applies to these curves and targets"
         )
-    views.check_writable(json_file)
+    options.check_writable(json_file)
     (directory / "findings").mkdir(parents=True, exist_ok=True)
     if seconds or any(is_outside(target.name) for target in ready):
         records += campaign.compare(plan, Options(settings, differences, seconds, _announce))

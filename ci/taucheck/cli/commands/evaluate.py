@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from taucheck.cli import options
-from taucheck.spec.errors import BadInput, Exit, printable
+from taucheck.spec.errors import BadInput, Exit, printable, quoted
 
 if TYPE_CHECKING:
     from taucheck.diff.targets import Target
@@ -37,6 +37,10 @@ def evaluate(
     name, selection = launch.target_name(target), Selection.named(curves or ())
     if impl and name not in BACKENDS:
         raise BadInput(f"--impl is a copy of the C, so --target must be one of {', '.join(BACKENDS)}")
+    if stray := [word for word in request or () if word.startswith("--")]:
+        raise BadInput(f"no such option: {quoted(stray[0])}")
+    if not request and sys.stdin is None:
+        raise BadInput("there is no request, and standard input is closed")
     batches: Iterable[list[Request | BadInput]]
     if request:
         only = _parse(" ".join(request))

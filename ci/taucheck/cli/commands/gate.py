@@ -52,7 +52,7 @@ def gate(
     chosen = tuple(dict.fromkeys(map(target_name, targets or Settings.targets)))
     settings = Settings(Selection.named(curves or ()), chosen, seed, impl, directory, not no_cache)
     source_directory(impl)
-    views.check_writable(json_file, junit_file)
+    options.check_writable(json_file, junit_file)
 
     records = runner.run_stages([(n, importlib.import_module(STAGES[n]).jobs) for n in names], settings)
     records += completeness.check(records, names, settings)

@@ -77,7 +77,7 @@ def prove(
         solver_seconds=timeout or Settings.solver_seconds,
     )
     provers = _among("--only", only or stage.PROVERS, list(stage.PROVERS))
-    views.check_writable(json_file, smtlib and smtlib / "obligation.smt2")
+    options.check_writable(json_file, smtlib and smtlib / "obligation.smt2")
 
     foreign = {"--object": file, "--symbol": symbol, "--as": kind, "--poly": poly}
     if not no_alias and all(value is None for value in foreign.values()):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
-from taucheck.spec.errors import BadInput, Exit, printable, quoted
+from taucheck.spec.errors import BadInput, CouldNotCheck, Exit, printable, quoted
 
 
 def register(app: typer.Typer) -> None:
@@ -20,6 +20,7 @@ def replay(
     target: Annotated[
         str | None, typer.Option("--target", metavar="T", help="Ask this target instead.")
     ] = None,
+    curves: options.Curves = None,
     impl: options.Impl = None,
     timeout: options.Timeout = None,
 ) -> None:
@@ -36,6 +37,9 @@ def replay(
             raise BadInput(f"{request.name} does not apply to {request.domain.name}")
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
+    chosen = Selection.named(curves or [request.domain.name])
+    if request.domain not in (*chosen.curves, *chosen.fields):
+        raise CouldNotCheck(f"{path} is about {request.domain.name}, which --curve leaves out")
     name = launch.target_name(target or finding.target)
     if not findings.made_here(finding):
         if not target and name.startswith(launch.COMMAND):
