@@ -16,8 +16,8 @@ FAULTS = {
     ),
     "a wrong term in an addition formula": (
         "variants/coordinates/formulas/lopez_dahab.c",
-        "ADD(t, Y2, X2);",
-        "ADD(t, Y2, X1);",
+        "square_plus_product(F, f, X3, A, C_, t);",
+        "square_plus_product(F, f, X3, A, B, t);",
         "prove",
         "impl/variants/coordinates/formulas/lopez_dahab.c:",
     ),
