@@ -26,6 +26,8 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options($<$<NOT:$<CONFIG:None>>:-O2>)
     if(BEC_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
         set(BEC_X86 ON)
+        # GCC clears and copies short arrays with `rep` instructions, which take longer to start than a call.
+        add_compile_options($<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
     endif()
 endif()
 

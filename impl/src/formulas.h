@@ -3,6 +3,7 @@
  * The includer defines ELEMENT; FORMULA(name, parameters...), which begins a function; and
  *
  *   ADD(c, a, b)   MUL(c, a, b)   SQR(c, a)   MUL_AB_CD(r, a, b, c, d): r = ab + cd
+ *   SQR_ADD_MUL(r, a, b, c): r = a^2 + bc, which may overwrite a and c
  *   MUL_PAIR(c0, a0, b0, c1, a1, b1) and SQR_PAIR(c0, a0, c1, a1): two independent operations
  *
  * on pointers to elements. A point is an array of coordinates. In lambda coordinates (Oliveira et al. 2013)
@@ -22,11 +23,9 @@ FORMULA(lambda_add_mixed, ELEMENT R[3], const ELEMENT P[3], const ELEMENT Q[2]) 
     MUL(&A, &A, &B);
     ADD(&v, &P[1], &P[2]);
     ADD(&B, &B, &t);
-    SQR(&B, &B);
     MUL(&R[0], &t, &u);
     MUL(&R[2], &A, &P[2]);
-    MUL(&v, &A, &v);
-    ADD(&R[1], &B, &v);
+    SQR_ADD_MUL(&R[1], &B, &A, &v);
 }
 
 /* R = P + Q: 11M + 2S. P and Q are finite, and P + Q has x != 0. For P = -Q the result has Z = 0 and X != 0,

@@ -51,20 +51,35 @@ uint64_t bec_mw_is_zero(const uint64_t *a, size_t n) {
     return bec_is_zero(any);
 }
 
-void bec_mw_decode(uint64_t *c, size_t n, const uint8_t *bytes, size_t length) {
-    for (size_t i = 0; i < n; i++) {
-        const size_t count = length < 8 ? length : 8;
-        uint64_t word = 0;
-        length -= count;
-        for (size_t j = 0; j < count; j++)
-            word = (word << 8) | bytes[length + j];
-        c[i] = word;
+/* With a constant count, compilers make each of these one access and a byte swap. */
+BEC_INLINE uint64_t decode_word(const uint8_t *bytes, size_t count) {
+    uint64_t word = 0;
+    BEC_UNROLL for (size_t j = 0; j < 8; j++) {
+        word |= j < count ? (uint64_t)bytes[count - 1 - j] << (8 * j) : 0;
+    }
+    return word;
+}
+
+BEC_INLINE void encode_word(uint8_t *bytes, size_t count, uint64_t word) {
+    BEC_UNROLL for (size_t j = 0; j < 8; j++) {
+        if (j < count)
+            bytes[count - 1 - j] = (uint8_t)(word >> (8 * j));
     }
 }
 
+void bec_mw_decode(uint64_t *c, size_t n, const uint8_t *bytes, size_t length) {
+    size_t i = 0;
+    for (; length >= 8; length -= 8)
+        c[i++] = decode_word(bytes + length - 8, 8);
+    for (; i < n; i++, length = 0)
+        c[i] = decode_word(bytes, length);
+}
+
 void bec_mw_encode(uint8_t *bytes, size_t length, const uint64_t *a) {
-    for (size_t i = 0; i < length; i++)
-        bytes[length - 1 - i] = (uint8_t)(a[i / 8] >> (i % 8 * 8));
+    for (; length >= 8; length -= 8)
+        encode_word(bytes + length - 8, 8, *a++);
+    if (length > 0)
+        encode_word(bytes, length, *a);
 }
 
 unsigned bec_mw_bit_length_vartime(const uint64_t *a, size_t n) {

@@ -33,6 +33,7 @@ BEC_INLINE void called_mul_ab_cd(fe2 *r, const fe2 *a, const fe2 *b, const fe2 *
 #define MUL fe2_mul
 #define SQR fe2_sqr
 #define MUL_AB_CD fe2_mul_ab_cd
+#define SQR_ADD_MUL fe2_sqr_add_mul
 #include "instantiate_formulas.h"
 
 /* The ladder has one point to work on, and fills the lanes with independent products of its step. */
@@ -62,6 +63,7 @@ BEC_INLINE void sqr_in_lanes(fe *c0, const fe *a0, fe *c1, const fe *a1) {
 #define MUL fe_mul
 #define SQR fe_sqr
 #define MUL_AB_CD fe_mul_ab_cd
+#define SQR_ADD_MUL fe_sqr_add_mul
 #include "instantiate_formulas.h"
 
 /* Two points, one in each lane. */
@@ -134,9 +136,10 @@ static void normalize_points(const bec_field *F, affine_pair *R, const projectiv
 
 /* The point that each lane's digit names. Every entry is read. */
 BEC_INLINE affine_pair look_up(const affine_pair *table, uint32_t count, bec_digit first, bec_digit second) {
-    const fe2 one = in_both_lanes(&bec_fe_one);
+    static const bec_fe zero_words = {{0}}, one_words = {{1}}; /* constants that the compiler can see */
+    const fe2 zero = in_both_lanes(&zero_words), one = in_both_lanes(&one_words);
     const uint32_t index = (1U << BEC_DIGIT_SIGN_SHIFT) - 1;
-    affine_pair R = {0};
+    affine_pair R = {{zero, zero}};
     fe2_add_masked(&R.c[1], &one,
                    fe2_mask_equal(first >> BEC_DIGIT_SIGN_SHIFT, second >> BEC_DIGIT_SIGN_SHIFT, 1));
     BEC_UNROLL for (uint32_t i = 0; i < count; i++) {

@@ -20,3 +20,11 @@ PRODUCT void FE(_mul_ab_cd)(FE() * r, const FE() * a, const FE() * b, const FE()
     FE(_add_wide)(&ab, &cd);
     FE(_reduce)(r, &ab);
 }
+
+PRODUCT BEC_MAYBE_UNUSED void FE(_sqr_add_mul)(FE() * r, const FE() * a, const FE() * b, const FE() * c) {
+    FE(_wide) square, bc;
+    FE(_mul_wide)(&bc, b, c);
+    FE(_sqr_wide)(&square, a);
+    FE(_add_wide)(&bc, &square);
+    FE(_reduce)(r, &bc);
+}
