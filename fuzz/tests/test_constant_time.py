@@ -159,3 +159,14 @@ def test_single_stepping_with_all_three_sets_of_secrets(curve, flavour):
         if item.check in stage.STEPPED_MULTIPLICATIONS or (whole and Flags.DEAR not in checks[item.check])
     ]
     assert {record.outcome for record in method.check(items)} == {Outcome.PASSED}
+
+
+@x86_only
+def test_stepping_that_is_left_out_for_time_says_so_and_can_be_required(monkeypatch):
+    if not stage.stepping(K283, RELEASE, 2):
+        pytest.skip("this CPU cannot run vpclmul")
+    monkeypatch.setattr(stage, "STEPPED_DEGREE", 239)
+    *_, skipped = stage.stepping_jobs(K283)
+    assert [record.outcome for record in skipped.run()] == [Outcome.NOT_RUN]
+    required = stage.stepping_jobs(replace(K283, require_all=True))
+    assert sum(job.label.startswith(CURVE.name) for job in required) == len(stage.STEPPED_MULTIPLICATIONS)

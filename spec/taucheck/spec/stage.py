@@ -47,6 +47,8 @@ class Settings:
     """Where to write each proof obligation as SMT-LIB."""
     solver_seconds: float = 120.0
     """How long the solver may take over one obligation."""
+    require_all: bool = False
+    """Run also what a stage would report as not run to save time."""
 
     @property
     def backends(self) -> tuple[str, ...]:

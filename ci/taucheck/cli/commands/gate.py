@@ -50,7 +50,9 @@ def gate(
         if name not in STAGES:
             raise BadInput(f"unknown stage {quoted(name)}; the stages are {', '.join(STAGES)}")
     chosen = tuple(dict.fromkeys(map(target_name, targets or Settings.targets)))
-    settings = Settings(Selection.named(curves or ()), chosen, seed, impl, directory, not no_cache)
+    settings = Settings(
+        Selection.named(curves or ()), chosen, seed, impl, directory, not no_cache, require_all=require_all
+    )
     source_directory(impl)
     options.check_writable(json_file, junit_file)
 

@@ -19,6 +19,8 @@ STAGE = "ct"
 CLAIM = "no branch and no address depends on a secret"
 STEPPED = "vpclmul"
 """The backend that valgrind cannot run."""
+STEPPED_DEGREE = 283
+"""Beyond this, stepping through a scalar multiplication would take most of the gate's time."""
 STEPPED_MULTIPLICATIONS = ("bec_ecdh", "bec_ecdsa_sign")
 
 
@@ -186,6 +188,10 @@ def stepping_jobs(settings: Settings) -> Iterator[Job]:
             (c for c in settings.selection.curves if c.koblitz == koblitz), key=lambda c: c.field.m
         )
         for curve in family[:1]:
+            if curve.field.m > STEPPED_DEGREE and not settings.require_all:
+                reason = f"stepping ECDH and signing on {curve.name} is slow; --require-all does it"
+                yield from _settled(method.name, [STEPPED], Outcome.NOT_RUN, reason)
+                continue
             for check in STEPPED_MULTIPLICATIONS:
                 yield method.job(curve.name, [Item(STEPPED, curve, check)], (curve.field.m / 80) ** 2)
 
