@@ -41,23 +41,21 @@ def bench(
     impl: options.Impl = None,
 ) -> None:
     """Time libbec, and check the results that are timed."""
-    from taucheck.cli.bench import display, session
+    from taucheck.cli.bench import display, plan
 
     named = [target.strip().lower() for target in targets or ()]
     for target in named:
-        if target not in (*BACKENDS, *session.PEERS):
-            raise BadInput(
-                f"cannot time {quoted(target)}; bench knows {', '.join((*BACKENDS, *session.PEERS))}"
-            )
-    chosen = tuple(dict.fromkeys([*(named or BACKENDS), *(session.PEERS if peers else ())]))
+        if target not in (*BACKENDS, *plan.PEERS):
+            raise BadInput(f"cannot time {quoted(target)}; bench knows {', '.join((*BACKENDS, *plan.PEERS))}")
+    chosen = tuple(dict.fromkeys([*(named or BACKENDS), *(plan.PEERS if peers else ())]))
     settings = Settings(Selection.named(curves or ()), chosen, seed, impl)
-    subjects = session.Subject.named(ops or (), variants)
+    subjects = plan.Subject.named(ops or (), variants)
     plot = plot or (settings.directory / "bench.svg" if peers else None)
     if plot and plot.suffix.lower() not in _PLOT_FORMATS:
         raise BadInput(f"the plot's name must end in one of {', '.join(_PLOT_FORMATS)}")
     options.check_writable(json_file, plot)
 
-    timings = session.run(subjects, settings, rounds, required=named)
+    timings = plan.run(subjects, settings, rounds, required=named)
     if json_file:
         json_file.write_text(
             json.dumps(list(map(dataclasses.asdict, timings)), indent=1) + "\n", encoding="utf-8"
