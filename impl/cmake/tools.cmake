@@ -12,6 +12,8 @@ else()
     list(FILTER sources EXCLUDE REGEX "/variants/x86/[^/]*$")
 endif()
 add_library(bec_variants STATIC ${sources})
+# Some of their loops have a constant length for one caller and not for another, and then stay loops.
+target_compile_options(bec_variants PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_include_directories(bec_variants PUBLIC variants)
 target_compile_definitions(bec_variants PUBLIC _POSIX_C_SOURCE=200809L $<$<BOOL:${BEC_X86}>:BEC_X86_VARIANTS>)
 target_link_libraries(bec_variants PUBLIC bec_static bec_internal Threads::Threads)
