@@ -46,7 +46,7 @@ static double in_products(bec_binary_kernel *binary, bec_unary_kernel *unary) {
             binary(c.w, a.w, b.w);
         for (int i = 0; unary != NULL && i < CALLS; i++)
             unary(c.w, a.w);
-        const double call = (now() - start) / CALLS;
+        const double call = (now() - start) / (double)CALLS;
         ratios[sample] = call / time_product();
     }
     qsort(ratios, SAMPLES, sizeof ratios[0], compare);
