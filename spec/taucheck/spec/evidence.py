@@ -1,7 +1,7 @@
 """The one record that every stage emits. Terminal output, JSON and JUnit are views of it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from taucheck.spec.errors import Exit
@@ -43,6 +43,8 @@ class Evidence:
     """For anything but success, what went wrong and the counterexample."""
     reproduce: str = ""
     """A command that shows it again."""
+    figures: dict[str, int] = field(default_factory=dict, hash=False)
+    """What was counted on the way, by name: `lines` and `lines covered`, say, or `instructions`."""
 
 
 def verdict(records: Iterable[Evidence], *, require_all: bool = False) -> Exit:
