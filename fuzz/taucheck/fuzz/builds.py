@@ -6,9 +6,10 @@ from pathlib import Path
 from taucheck.diff.launch import Launcher, Unavailable
 from taucheck.impl import toolchain
 from taucheck.impl.build import Build, Flavour, build
+from taucheck.spec import resources
 from taucheck.spec.parameters import Field
 
-SOURCES = Path(__file__).resolve().parents[2]
+SOURCES = resources.path("fuzz")
 """The folder with the CMakeLists.txt of the fuzz target."""
 TIMEOUT = 60.0
 """Seconds for one request. Instrumented code is up to a hundred times slower."""

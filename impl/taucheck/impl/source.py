@@ -4,6 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+from taucheck.spec import resources
 from taucheck.spec.errors import BadInput
 
 _DEFINITION = re.compile(
@@ -18,7 +19,7 @@ def _is_library(directory: Path) -> bool:
 def source_directory(impl: Path | None = None) -> Path:
     """The folder with libbec's CMakeLists.txt: the user's copy (or the checkout that holds it), else ours."""
     if impl is None:
-        return Path(__file__).resolve().parents[2]
+        return resources.path("impl")
     for candidate in (impl, impl / "impl"):
         if _is_library(candidate):
             return candidate.resolve()
