@@ -28,7 +28,7 @@ def edges(curve):
 def test_every_form_on_every_backend(curve):
     case = cache(lambda op, args: oracle.Case(op, curve, args))
     rare = cache(lambda op, choice: list(oracle.rare_cases(op, curve, choice)))
-    for backend in filter(available, parameters.BACKENDS):
+    for backend in filter(available, parameters.NATIVE_BACKENDS):
         requests = [
             Request(op, curve, args, choice)
             for name, inputs in edges(curve).items()

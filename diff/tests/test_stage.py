@@ -17,7 +17,7 @@ from taucheck.model.structures import Refused
 from taucheck.spec.catalogue import Variant, find_operation, operations
 from taucheck.spec.errors import Exit
 from taucheck.spec.evidence import Outcome, verdict
-from taucheck.spec.parameters import BACKENDS, find_curve
+from taucheck.spec.parameters import NATIVE_BACKENDS, find_curve
 from taucheck.spec.stage import Selection, Settings
 
 K283 = find_curve("K-283")
@@ -35,7 +35,7 @@ def evidence(settings, *ops):
 
 
 def test_the_jobs_cover_the_catalogue(settings):
-    settings = replace(settings, targets=("sage", *BACKENDS))
+    settings = replace(settings, targets=("sage", *NATIVE_BACKENDS))
     ready, absent = stage.launchers(settings)
     assert {target.name for target in ready} | {record.target for record in absent} == set(settings.targets)
     plans = [
@@ -63,7 +63,7 @@ def test_the_essential_inputs_are_sent_to_every_form(settings, monkeypatch):
         return ask(self, requests)
 
     monkeypatch.setattr(Program, "ask", recording)
-    assert verdict(evidence(replace(settings, targets=BACKENDS), "point.mul")) is Exit.HELD
+    assert verdict(evidence(replace(settings, targets=NATIVE_BACKENDS), "point.mul")) is Exit.HELD
     C = structures.curve(K283)
     essential = {0, 1, C.n - 1, C.n, C.n + 1, *(encoding.encode(C, P) for P in (C.O, C.T, C.G + C.T))}
     for choice in (None, *find_operation("point.mul").choices(K283, "portable")):

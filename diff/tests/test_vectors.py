@@ -5,7 +5,7 @@ import pytest
 
 from taucheck.diff.launch import available
 from taucheck.model import structures
-from taucheck.spec.parameters import BACKENDS
+from taucheck.spec.parameters import NATIVE_BACKENDS
 
 C = structures.curve("K-163")
 D, K = 0xABC, 0x1234567
@@ -151,7 +151,7 @@ def test_nist_keys_on_two_curves(cli, vectors, name, passed, skipped):
     assert set(tallies(result).values()) == {(passed, 0, skipped)}
 
 
-@pytest.mark.parametrize("target", [*BACKENDS, pytest.param("sage", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("target", [*NATIVE_BACKENDS, pytest.param("sage", marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     ("name", "passed", "skipped"),
     [

@@ -15,7 +15,7 @@ from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE, RELEASE_CLANG
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.evidence import Outcome
-from taucheck.spec.parameters import BACKENDS, find_curve
+from taucheck.spec.parameters import NATIVE_BACKENDS, find_curve
 from taucheck.spec.stage import Selection, Settings
 
 ROOT = Path(__file__).parents[2]
@@ -120,8 +120,10 @@ def test_a_method_that_sees_nothing_fails_its_controls():
 def test_valgrind_never_tests_another_backend_in_place_of_the_one_asked():
     made = driver.make([CURVE.field], RELEASE, None)
     running = made.ask("backends", taint.memcheck())
-    verdicts = taint.run(made, [Item(name, CURVE.field, "kernel/add") for name in BACKENDS], 0, valgrind=True)
-    assert verdicts == [RAN if name in running else "cannot run" for name in BACKENDS]
+    verdicts = taint.run(
+        made, [Item(name, CURVE.field, "kernel/add") for name in NATIVE_BACKENDS], 0, valgrind=True
+    )
+    assert verdicts == [RAN if name in running else "cannot run" for name in NATIVE_BACKENDS]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.x86.program import X86
 from taucheck.proofs.solver import Solver
 from taucheck.spec.evidence import Outcome
-from taucheck.spec.parameters import BACKENDS, find_domain
+from taucheck.spec.parameters import NATIVE_BACKENDS, find_domain
 from taucheck.spec.stage import Selection, Settings
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the prover reads x86-64")
@@ -39,7 +39,9 @@ def test_every_kernel_is_proved_and_has_its_place():
     records = evidence(K283)
     assert failures(records) == {}
     proved = {r.subject: r for r in records if r.outcome == Outcome.PROVED}
-    assert {f"bec_gf283_{b}_{name}" for b in BACKENDS for name in library_claims(FIELD, b)} < proved.keys()
+    assert {
+        f"bec_gf283_{b}_{name}" for b in NATIVE_BACKENDS for name in library_claims(FIELD, b)
+    } < proved.keys()
     assert {r.method for name, r in proved.items() if "reduce" in name} == {"Z3"}
     assert all(r.location.startswith("impl/") for r in proved.values())
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from taucheck.diff.scope import Scope
 from taucheck.impl.build import Build
 from taucheck.spec.evidence import Evidence, Outcome
+from taucheck.spec.parameters import backend_name
 from taucheck.spec.stage import Selection
 
 SHOWN_ROWS = 10
@@ -12,7 +13,8 @@ SHOWN_ROWS = 10
 
 def compare_rows(library: Build, backend: str, selection: Selection) -> Iterator[Evidence]:
     domains = {field.name for field in selection.fields} | {curve.name for curve in selection.curves}
-    built = {row for row in library.describe("--backend", backend, "--list") if row.split()[-1] in domains}
+    rows = library.describe("--backend", backend_name(backend), "--list")
+    built = {row for row in rows if row.split()[-1] in domains}
     listed = {
         f"{op.name}/{choice} {domain.name}" if choice else f"{op.name} {domain.name}"
         for op, domain in Scope().questions(selection, outside=False)

@@ -7,9 +7,9 @@ from pathlib import Path
 from taucheck.diff.process import TIMEOUT, Breakdown, Failure, LineProcess
 from taucheck.diff.scope import MODEL, is_outside
 from taucheck.diff.targets import Model, Outside, Program, Target
-from taucheck.impl.build import Build, build
+from taucheck.impl.build import Build, build, flavour_for
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
-from taucheck.spec.parameters import BACKENDS
+from taucheck.spec.parameters import BACKENDS, backend_name, emulated
 from taucheck.spec.protocol import Request
 from taucheck.spec.stage import Selection
 
@@ -71,6 +71,9 @@ def _greet(target: Target) -> None:
 
 
 def available(name: str) -> bool:
+    """Nothing is installed to find out: an emulated target installs what it needs when it is used."""
+    if emulated(name):
+        return True
     try:
         prepare(name, Selection.named(["gf163"]))
     except Unavailable:
@@ -86,10 +89,10 @@ def prepare(
     if name == MODEL:
         return Launcher(name)
     if name in BACKENDS:
-        library = build(selection.fields, impl=impl)
-        if name not in library.backends:
+        library, backend = build(selection.fields, flavour=flavour_for(name), impl=impl), backend_name(name)
+        if backend not in library.backends:
             raise Unavailable(f"this CPU cannot run the backend {name}")
-        return Launcher(name, (str(library.eval), "--backend", name), timeout, library)
+        return Launcher(name, (*library.runner, str(library.eval), "--backend", backend), timeout, library)
     if name == OPENSSL:
         from taucheck.diff.adapters import libcrypto
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from taucheck.impl.build import Build, build
+from taucheck.impl.build import Build, build, flavour_for
 from taucheck.spec.errors import printable
 from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.parameters import DATA, Curve, Domain
+from taucheck.spec.parameters import DATA, Curve, Domain, backend_name
 from taucheck.spec.stage import Job, Settings
 
 STAGE = "params"
@@ -78,11 +78,11 @@ def compare(library: Build, backend: str, *domains: Domain) -> Iterator[Evidence
     record = partial(
         Evidence, STAGE, "constants", COMPILED, "`bec-eval --constants` against Sage", target=backend
     )
-    if backend not in library.backends:
+    if backend_name(backend) not in library.backends:
         yield record(Outcome.NOT_RUN, detail=f"this machine cannot run {backend}")
         return
     held: dict[str, dict[str, str]] = defaultdict(dict)
-    for line in library.describe("--backend", backend, "--constants"):
+    for line in library.describe("--backend", backend_name(backend), "--constants"):
         owner, _, constant = printable(line).partition(" ")
         name, _, value = constant.partition(" ")
         held[owner][name] = value
@@ -107,8 +107,7 @@ def jobs(settings: Settings) -> list[Job]:
     fields, curves = settings.selection.fields, settings.selection.curves
     found = [Job(STAGE, "fields", partial(derive, *fields), 0.1)]
     found += [Job(STAGE, c.name, partial(derive, c), (c.field.m / 571) ** 3) for c in curves]
-    if settings.backends:
-        library = build(fields, impl=settings.impl)
-        for backend in settings.backends:
-            found.append(Job(STAGE, backend, partial(compare, library, backend, *fields, *curves), 0.1))
+    for backend in settings.backends:
+        library = build(fields, flavour=flavour_for(backend), impl=settings.impl)
+        found.append(Job(STAGE, backend, partial(compare, library, backend, *fields, *curves), 0.1))
     return found

@@ -19,7 +19,7 @@ from taucheck.impl import toolchain
 from taucheck.impl.source import source_directory
 from taucheck.spec.cache import cache_directory
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import Field
+from taucheck.spec.parameters import Field, emulated
 
 CMAKE = Path(cmake.CMAKE_BIN_DIR) / "cmake"
 CTEST = CMAKE.with_name("ctest")
@@ -42,17 +42,33 @@ class Flavour:
     """Further arguments for CMake."""
     extra: tuple[Path, ...] = ()
     """Folders whose CMakeLists.txt adds targets."""
+    aarch64: bool = False
+    """Build for AArch64, whatever this machine is."""
+
+    @property
+    def compiler(self) -> Path:
+        if self.aarch64:
+            return toolchain.aarch64_compiler()
+        return toolchain.clang() if self.clang else toolchain.default_compiler()
 
 
 RELEASE = Flavour("release")
 RELEASE_CLANG = Flavour("release-clang", clang=True)
 NO_INT128 = Flavour("no-int128", flags=("-DBEC_NO_INT128",), options=("-DBEC_SIMD=OFF",))
+AARCH64 = Flavour("aarch64", aarch64=True)
+
+
+def flavour_for(target: str, native: Flavour = RELEASE) -> Flavour:
+    """The build that holds one of `BACKENDS`."""
+    return AARCH64 if emulated(target) else native
 
 
 @dataclass(frozen=True)
 class Build:
     directory: Path
     source: Path
+    runner: tuple[str, ...] = ()
+    """The words to put before one of its programs: an emulator, or none if this machine runs them."""
 
     def program(self, name: str) -> Path:
         return self.directory / name
@@ -68,7 +84,8 @@ class Build:
 
     def describe(self, *arguments: str) -> list[str]:
         """The lines that `bec-eval` prints for `--list`, `--constants`, `--tables` or `--backends`."""
-        done = subprocess.run([self.eval, *arguments], capture_output=True, text=True, errors="replace")
+        command = [*self.runner, str(self.eval), *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if done.returncode:
             raise CouldNotCheck(
                 f"bec-eval {' '.join(arguments)} failed ({done.returncode}): {done.stderr.strip()}"
@@ -125,7 +142,8 @@ def build(
     """
     wanted = list(fields)
     source = source_directory(impl)
-    compiler = toolchain.clang() if flavour.clang else toolchain.default_compiler()
+    compiler = flavour.compiler
+    runner = toolchain.aarch64_emulator() if flavour.aarch64 else ()
     # Only the project's own CI: a newer compiler's new warning must not stop a user's gate.
     strict = impl is None and bool(os.environ.get("TAUCHECK_WERROR"))
     identity = (source, compiler, flavour, strict, CMAKE, any(field.toy for field in wanted))
@@ -149,8 +167,14 @@ def build(
                 "BEC_FIELDS": ";".join(degrees),
                 "BEC_EXTRA_DIRS": ";".join(map(str, flavour.extra)),
             }
+            if runner:
+                settings |= {
+                    "CMAKE_SYSTEM_NAME": "Linux",
+                    "CMAKE_SYSTEM_PROCESSOR": "aarch64",
+                    "CMAKE_CROSSCOMPILING_EMULATOR": ";".join(runner),
+                }
             definitions = [f"-D{name}={value}" for name, value in settings.items()]
             _run([CMAKE, "-G", "Ninja", "-S", source, "-B", directory, *definitions, *flavour.options], what)
             record.write_text(" ".join(degrees))
         _run([NINJA, "-C", directory, "-j", str(len(os.sched_getaffinity(0))), *targets], what)
-    return Build(directory, source)
+    return Build(directory, source, runner)

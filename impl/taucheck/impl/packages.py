@@ -29,6 +29,8 @@ class Pin:
     size: str
     channel: str
     packages: list[str]
+    executable: str = ""
+    """The main program, if it has not the pin's name."""
 
     @classmethod
     def named(cls, name: str) -> "Pin":
@@ -42,7 +44,7 @@ class Pin:
 
     @property
     def program(self) -> Path:
-        return self.prefix / "bin" / self.name
+        return self.prefix / "bin" / (self.executable or self.name)
 
     @property
     def _stamp(self) -> Path:

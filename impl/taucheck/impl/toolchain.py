@@ -1,4 +1,4 @@
-"""Finds the compilers and valgrind: the machine's own if they do the job, else pinned ones.
+"""Finds the compilers, valgrind and QEMU: the machine's own if they do the job, else pinned ones.
 
 Whether a tool does the job is settled by using it on a tiny program. A success is remembered for as long
 as the tool's file stays the same. A failure is not, since installing a package may mend it.
@@ -11,12 +11,14 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from taucheck.impl.packages import Pin
 from taucheck.spec.cache import cache_directory
 from taucheck.spec.errors import CouldNotCheck, printable, quoted
+from taucheck.spec.parameters import ON_AARCH64
 
 OLDEST_CLANG = 14
 PROBE_SECONDS = 120
@@ -29,6 +31,11 @@ _MAIN = f"""
 int main(int argc, char **argv) {{ return argc != 1 || !strlen(argv[0]); }}
 """
 _FUZZER = "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }\n"
+_PMULL = """
+#include <arm_neon.h>
+int main(int argc, char **argv) { return vmull_p64(argc + 2, 3) != 5; }
+"""
+_EMULATED_CPU = "cortex-a72"  # Armv8.0 with PMULL: any later instruction faults
 
 
 class NoDebugSymbols(CouldNotCheck):
@@ -89,6 +96,22 @@ def _probe_valgrind(program: Path, _: Path) -> None:
         raise
 
 
+def _probe_aarch64_compiler(compiler: Path, scratch: Path) -> None:
+    _run(compiler, "-march=armv8-a+crypto", "-xc", "-", "-o", scratch / "probe", source=_PMULL)
+
+
+def _emulation(qemu: Path) -> tuple[str, ...]:
+    loader = _run(aarch64_compiler(), "-print-file-name=ld-linux-aarch64.so.1").strip()
+    return str(qemu), "-cpu", _EMULATED_CPU, "-L", str(Path(loader).parent.resolve().parent)
+
+
+def _probe_qemu(qemu: Path, scratch: Path) -> None:
+    if "-plugin" not in _run(qemu, "-h"):
+        raise _Unsuitable("it was built without plugins, which the constant-time check needs")
+    _probe_aarch64_compiler(aarch64_compiler(), scratch)
+    _run(*_emulation(qemu), scratch / "probe")
+
+
 def _fault(program: Path, probe: Callable[[Path, Path], None]) -> str | None:
     """Why the program fails the probe, or None if it passes."""
     status = program.stat()
@@ -121,9 +144,8 @@ def _named_by(variable: str) -> Path | None:
     raise CouldNotCheck(f"{variable} is {quoted(name)}, which is not a program")
 
 
-def _find(name: str, probe: Callable[[Path, Path], None]) -> Path:
-    pin = Pin.named(name)
-    program = _named_by(f"TAUCHECK_{name.upper()}")
+def _find(name: str, variable: str, pin: Pin, probe: Callable[[Path, Path], None]) -> Path:
+    program = _named_by(variable)
     if not program and not pin.installed():
         program = next((path for path in _on_path(name) if not _fault(path, probe)), None)
     program = program or pin.install()
@@ -135,7 +157,7 @@ def _find(name: str, probe: Callable[[Path, Path], None]) -> Path:
 @cache
 def clang() -> Path:
     """A clang with libFuzzer, ASan, UBSan, MSan, TSan and a symbolizer. `$TAUCHECK_CLANG` names one."""
-    return _find("clang", _probe_clang)
+    return _find("clang", "TAUCHECK_CLANG", Pin.named("clang"), _probe_clang)
 
 
 def symbolizer() -> Path:
@@ -146,7 +168,7 @@ def symbolizer() -> Path:
 @cache
 def valgrind() -> Path:
     """A valgrind whose memcheck runs here. `$TAUCHECK_VALGRIND` names one."""
-    return _find("valgrind", _probe_valgrind)
+    return _find("valgrind", "TAUCHECK_VALGRIND", Pin.named("valgrind"), _probe_valgrind)
 
 
 def default_compiler() -> Path:
@@ -155,3 +177,22 @@ def default_compiler() -> Path:
         return named
     found = shutil.which("cc") or shutil.which("gcc") or shutil.which("clang")
     return Path(found).absolute() if found else clang()
+
+
+@cache
+def aarch64_compiler() -> Path:
+    """A compiler for AArch64 Linux. Where that takes a cross compiler, `$TAUCHECK_AARCH64_CC` names one."""
+    if ON_AARCH64:
+        return default_compiler()
+    pin = Pin.named("aarch64")
+    return _find("aarch64-linux-gnu-gcc", "TAUCHECK_AARCH64_CC", pin, _probe_aarch64_compiler)
+
+
+@cache
+def aarch64_emulator() -> tuple[str, ...]:
+    """The words to put before a program of `aarch64_compiler()`: none on AArch64, and else QEMU, which
+    `$TAUCHECK_QEMU` names, with its options."""
+    if ON_AARCH64:
+        return ()
+    pin = replace(Pin.named("aarch64"), executable="qemu-execve-aarch64")
+    return _emulation(_find("qemu-aarch64", "TAUCHECK_QEMU", pin, _probe_qemu))

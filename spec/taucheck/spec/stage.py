@@ -33,8 +33,9 @@ class Selection:
 @dataclass(frozen=True)
 class Settings:
     selection: Selection = field(default_factory=Selection)
-    targets: tuple[str, ...] = ("sage", *parameters.BACKENDS)
-    """A stage checks those it knows about, and reports a backend that the CPU lacks as not run."""
+    targets: tuple[str, ...] = ("sage", *parameters.NATIVE_BACKENDS)
+    """A stage checks those it knows about, and reports a backend that the CPU lacks as not run.
+    An emulated target is here only if it was asked for, so a stage installs and builds what it needs."""
     seed: int = 0
     impl: Path | None = None
     """A copy of the C to check in place of the one that ships."""

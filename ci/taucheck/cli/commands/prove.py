@@ -9,6 +9,7 @@ import typer
 
 from taucheck.cli import options
 from taucheck.spec.errors import BadInput, printable, quoted
+from taucheck.spec.parameters import BACKENDS
 from taucheck.spec.stage import Selection, Settings
 
 
@@ -69,7 +70,7 @@ def prove(
 
     settings = Settings(
         Selection.named(curve or ()),
-        _among("--target", target or Settings.targets, Settings.targets),
+        _among("--target", target or Settings.targets, ("sage", *BACKENDS)),
         impl=impl,
         cache=not no_cache,
         compiler=None if compiler is None else _among("--compiler", [compiler], ("gcc", "clang"))[0],
