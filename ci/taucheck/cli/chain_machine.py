@@ -34,23 +34,23 @@ class Machine:
         if field is None:
             degrees = ", ".join(str(field.m) for field in fields())
             raise BadInput(f"libbec has no field of degree {m} to measure; it has {degrees}")
-        self._backend = "auto" if target is None else target.strip().lower()
-        if target is not None and self._backend not in BACKENDS:
+        self.backend = "auto" if target is None else target.strip().lower()
+        if target is not None and self.backend not in BACKENDS:
             raise BadInput(f"--measure needs a backend ({', '.join(BACKENDS)}), not {quoted(target)}")
         self._m, self._program = m, build([field], [PROGRAM]).program(PROGRAM)
         self._pages: set[str] = set()
 
     @property
     def description(self) -> str:
-        return f"{self._backend}, {' and '.join(sorted(self._pages))} pages"
+        return f"{self.backend}, {' and '.join(sorted(self._pages))} pages"
 
     def _times(self, request: str, numbers: tuple[int, ...]) -> list[float]:
-        command = [str(self._program), self._backend, str(self._m), request, *map(str, numbers)]
+        command = [str(self._program), self.backend, str(self._m), request, *map(str, numbers)]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if done.returncode:
             cause = done.stderr.strip() or f"status {done.returncode}"
-            raise CouldNotCheck(f"cannot measure {self._backend}: {cause}")
-        self._backend, pages, *times = done.stdout.split()
+            raise CouldNotCheck(f"cannot measure {self.backend}: {cause}")
+        self.backend, pages, *times = done.stdout.split()
         self._pages.add(pages)
         return [float(time) for time in times]
 

@@ -30,7 +30,9 @@ Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31 - 1, help="Seed of
 Impl = Annotated[
     Path | None, typer.Option("--impl", metavar="DIR", help="Check this copy of the C library's folder.")
 ]
-Directory = Annotated[Path, typer.Option("--dir", metavar="DIR", help="Where findings and corpora are kept.")]
+Directory = Annotated[
+    Path, typer.Option("--dir", metavar="DIR", help="Where evidence, findings and corpora are kept.")
+]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Also write the result as JSON.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Prove again what was proved before.")]
 

@@ -1,6 +1,5 @@
 """Evidence as a table for the terminal, as JSON and as JUnit."""
 
-import dataclasses
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -14,10 +13,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from taucheck.cli.store import files
+from taucheck.cli.store.provenance import Run
 from taucheck.spec.errors import Exit, printable
 from taucheck.spec.evidence import Evidence, Outcome, verdict
 
-JSON_VERSION = 1
 SHOWN_PROBLEMS = 20
 
 _STYLES = {
@@ -108,17 +108,6 @@ def show(records: Sequence[Evidence], status: Exit) -> None:
     console.print(Text.assemble("\n", _VERDICTS[status], ": ", _tally(records) or "nothing was checked"))
 
 
-def as_json(records: Sequence[Evidence], status: Exit) -> str:
-    document = {
-        "format": "taucheck-evidence",
-        "version": JSON_VERSION,
-        "verdict": status.name.lower(),
-        "exit": int(status),
-        "evidence": [dataclasses.asdict(record) for record in records],
-    }
-    return json.dumps(document, indent=1) + "\n"
-
-
 def as_junit(records: Sequence[Evidence]) -> str:
     tags = {Outcome.FAILED: "failure", Outcome.UNKNOWN: "error", Outcome.NOT_RUN: "skipped"}
 
@@ -147,14 +136,17 @@ def as_junit(records: Sequence[Evidence]) -> str:
 def conclude(
     records: Sequence[Evidence],
     *,
+    run: Run | None = None,
     json_file: Path | None = None,
     junit_file: Path | None = None,
     require_all: bool = False,
 ) -> NoReturn:
-    """Show the evidence, write the files that were asked for, and end the command with the verdict."""
+    """Keep the evidence of a `run`, write the files asked for, show it, and end with the verdict."""
     status = verdict(records, require_all=require_all)
+    provenance = files.undated(files.keep(run, records)) if run else None
     if json_file:
-        json_file.write_text(as_json(records, status), encoding="utf-8")
+        document = files.document(records, status, provenance)
+        json_file.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
     if junit_file:
         junit_file.write_text(as_junit(records), encoding="utf-8")
     show(records, status)

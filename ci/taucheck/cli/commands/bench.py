@@ -33,29 +33,33 @@ def bench(
     plot: Annotated[
         Path | None,
         typer.Option(
-            "--plot", metavar="FILE", help="Draw the times; --peers draws .taucheck/bench.svg by default."
+            "--plot", metavar="FILE", help="Draw the times; --peers draws DIR/bench.svg by default."
         ),
     ] = None,
     rounds: Annotated[int, typer.Option("--rounds", min=3, max=10_000, help="Samples for each row.")] = 21,
     seed: options.Seed = 0,
     impl: options.Impl = None,
+    directory: options.Directory = Path(".taucheck"),
 ) -> None:
     """Time libbec, and check the results that are timed."""
     from taucheck.cli.bench import display, plan
+    from taucheck.cli.store import files, measurements, provenance
 
     named = [target.strip().lower() for target in targets or ()]
     for target in named:
         if target not in (*BACKENDS, *plan.PEERS):
             raise BadInput(f"cannot time {quoted(target)}; bench knows {', '.join((*BACKENDS, *plan.PEERS))}")
     chosen = tuple(dict.fromkeys([*(named or NATIVE_BACKENDS), *(plan.PEERS if peers else ())]))
-    settings = Settings(Selection.named(curves or ()), chosen, seed, impl)
+    settings = Settings(Selection.named(curves or ()), chosen, seed, impl, directory)
     subjects = plan.Subject.named(ops or (), variants)
     plot = plot or (settings.directory / "bench.svg" if peers else None)
     if plot and plot.suffix.lower() not in _PLOT_FORMATS:
         raise BadInput(f"the plot's name must end in one of {', '.join(_PLOT_FORMATS)}")
     options.check_writable(json_file, plot)
 
+    run = provenance.begin(settings, measurements.BENCH, timed=True)
     timings = plan.run(subjects, settings, rounds, required=named)
+    files.keep(run, list(measurements.of_bench(timings, rounds, seed)))
     if json_file:
         json_file.write_text(
             json.dumps(list(map(dataclasses.asdict, timings)), indent=1) + "\n", encoding="utf-8"

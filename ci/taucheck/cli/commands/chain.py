@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from taucheck.cli.options import Json, check_writable
+from taucheck.cli.options import Directory, Json, check_writable
 from taucheck.model.chains import parsing, report
 from taucheck.model.chains.costs import Costs
 from taucheck.model.chains.optimiser import Model, frontier, optimise
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 from taucheck.spec.parameters import find_domain
+from taucheck.spec.stage import Settings
 
 SEARCH_SECONDS = 30
 FRONTIER_SECONDS = 180
@@ -83,8 +84,11 @@ def chain(
         _option("--time-limit", "SECONDS", f"Default {SEARCH_SECONDS}; {FRONTIER_SECONDS} for a frontier."),
     ] = None,
     json_file: Json = None,
+    directory: Directory = Path(".taucheck"),
 ) -> None:
     """Find the cheapest Itoh–Tsujii inversion chain. It is table-free unless tables have a cost."""
+    from taucheck.cli.store import files, measurements, provenance
+
     degree = _degree(m, curve or [])
     whole = whole or plot is not None
     seconds = float(FRONTIER_SECONDS if whole else SEARCH_SECONDS)
@@ -98,6 +102,7 @@ def chain(
     if memory_cost is not None:
         limits["memory_cost"] = parsing.parse_positive(memory_cost, "--memory-cost")
     _check_outputs(json_file, plot)
+    run = provenance.begin(Settings(directory=directory), measurements.CHAIN, timed=True)
 
     if measure:
         from taucheck.cli.chain_machine import BLOCKS, Machine
@@ -121,6 +126,9 @@ def chain(
 
     result = (frontier if whole else optimise)(costs, model, seconds)
     timings = machine.inversions(result.plans) if measure else {}
+    question = f"{'the time/memory frontier' if whole else 'the cheapest chain'}, {model.description} model"
+    backend = machine.backend if measure else ""
+    files.keep(run, list(measurements.of_chain(costs, result, timings, question, backend)))
     verdict = "optimal" if result.optimal else "best found, NOT PROVED OPTIMAL"
     print(f"m = {degree}, {model.description} model: {verdict}\n")
     if whole:

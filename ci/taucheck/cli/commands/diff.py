@@ -46,9 +46,11 @@ def diff(
     )
 
     from taucheck.cli import runner, views
+    from taucheck.cli.store import provenance
     from taucheck.diff import campaign, stage
     from taucheck.diff.comparison import Options
 
+    run = provenance.begin(settings, campaign.STAGE, timed=bool(seconds), op=ops)
     ready, records = stage.launchers(settings, timeout)
     if targets and records:
         raise CouldNotCheck(records[0].detail)
@@ -68,7 +70,7 @@ def diff(
         _wrapped(f"classes reached, {kind} ({len(names)}): {'; '.join(names)}")
     _remarks([record for record in records if record.target and record.domain])
     print()
-    views.conclude(records, json_file=json_file)
+    views.conclude(records, run=run, json_file=json_file)
 
 
 def _announce(finding: "Finding", path: Path) -> None:

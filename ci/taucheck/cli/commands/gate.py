@@ -42,6 +42,7 @@ def gate(
     import importlib
 
     from taucheck.cli import completeness, runner, views
+    from taucheck.cli.store import provenance
     from taucheck.diff.launch import target_name
     from taucheck.impl.source import source_directory
 
@@ -56,9 +57,10 @@ def gate(
     source_directory(impl)
     options.check_writable(json_file, junit_file)
 
+    run = provenance.begin(settings, *names, completeness.STAGE)
     records = runner.run_stages([(n, importlib.import_module(STAGES[n]).jobs) for n in names], settings)
     records += completeness.check(records, names, settings)
-    views.conclude(records, json_file=json_file, junit_file=junit_file, require_all=require_all)
+    views.conclude(records, run=run, json_file=json_file, junit_file=junit_file, require_all=require_all)
 
 
 def register(app: typer.Typer) -> None:

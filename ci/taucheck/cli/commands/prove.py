@@ -1,6 +1,7 @@
 """`taucheck prove`: libbec's kernels, formulas and scalar arithmetic, or someone else's kernel."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -47,6 +48,7 @@ def prove(
         ),
     ] = None,
     json_file: options.Json = None,
+    directory: options.Directory = Path(".taucheck"),
     file: Annotated[
         Path | None, _foreign("--object", "FILE", "An x86-64 ELF object or shared library.")
     ] = None,
@@ -65,6 +67,7 @@ def prove(
 ) -> None:
     """Prove libbec's kernels, formulas and scalar arithmetic for all inputs, or someone else's kernel."""
     from taucheck.cli import runner, views
+    from taucheck.cli.store import provenance
     from taucheck.proofs import stage
     from taucheck.spec.evidence import Outcome
 
@@ -72,6 +75,7 @@ def prove(
         Selection.named(curve or ()),
         _among("--target", target or Settings.targets, ("sage", *BACKENDS)),
         impl=impl,
+        directory=directory,
         cache=not no_cache,
         compiler=None if compiler is None else _among("--compiler", [compiler], ("gcc", "clang"))[0],
         smtlib=smtlib,
@@ -83,7 +87,8 @@ def prove(
     foreign = {"--object": file, "--symbol": symbol, "--as": kind, "--poly": poly}
     if not no_alias and all(value is None for value in foreign.values()):
         stages = [("prove", partial(stage.jobs, provers=(prover,))) for prover in provers]
-        views.conclude(runner.run_stages(stages, settings), json_file=json_file)
+        run = provenance.begin(settings, "prove", prover=only and provers)
+        views.conclude(runner.run_stages(stages, settings), run=run, json_file=json_file)
 
     if file is None or symbol is None or kind is None or poly is None:
         missing = ", ".join(name for name, value in foreign.items() if value is None)
@@ -95,11 +100,13 @@ def prove(
     from taucheck.proofs.kernels.foreign import KINDS, prove_object
 
     (operation,) = _among("--as", [kind], KINDS)
+    owner = f"object:{file}"
+    run = provenance.begin(settings, "prove", target=[owner], kernel=[f"{symbol} {kind} {poly} {no_alias}"])
     record = prove_object(settings, file, symbol.strip(), operation, poly, aliasing=not no_alias)
     if record.outcome is Outcome.PROVED:
         print(printable(f"proved {record.subject}: {record.claim}"))
         print("It touches only its own buffers, and no branch or address depends on data.\n", flush=True)
-    views.conclude([record], json_file=json_file)
+    views.conclude([replace(record, target=owner)], run=run, json_file=json_file)
 
 
 def register(app: typer.Typer) -> None:
