@@ -28,6 +28,9 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
         set(BEC_X86 ON)
         # GCC clears and copies short arrays with `rep` instructions, which take longer to start than a call.
         add_compile_options($<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
+    elseif(BEC_SIMD AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_SYSTEM_NAME STREQUAL "Linux"
+           AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+        set(BEC_AARCH64 ON)
     endif()
 endif()
 

@@ -175,9 +175,9 @@ int main(int argc, char **argv) {
             for (const check *c = tables[i]; c->name; c++)
                 printf("%s %u\n", c->name, c->flags);
     } else if (strcmp(command, "backends") == 0) {
-        for (bec_backend backend = BEC_BACKEND_PORTABLE; backend <= bec_backend_resolve(BEC_BACKEND_AUTO);
-             backend++)
-            puts(bec_backend_label(backend));
+        for (bec_backend backend = BEC_BACKEND_PORTABLE; backend <= BEC_BACKEND_COUNT; backend++)
+            if (bec_backend_resolve(backend) == backend)
+                puts(bec_backend_label(backend));
     } else if (argc < 3 || (strcmp(command, "taint") != 0 && strcmp(command, "step") != 0)) {
         (void)fputs("usage: bec-ct list | backends | taint SEED ITEM... | step SEED ITEM...\n", stderr);
         return 2;

@@ -2,7 +2,8 @@
  *
  * Write a = a_low(Z) + z^64 a_high(Z) with Z = z^128: polynomials in Z whose coefficients are the low and the
  * high words of the vectors. Karatsuba's identity gives ab from three products of such polynomials, and each
- * of those, by Karatsuba again, has its 128-bit coefficients already in place. */
+ * of those, by Karatsuba again, has its 128-bit coefficients already in place. tuning.h says how many levels
+ * of that are used. */
 
 #ifndef BEC_SIMD_WORD_CHOICE
 #define BEC_SIMD_WORD_CHOICE
@@ -15,6 +16,7 @@ BEC_INLINE VEC() FE(_clmul)(VEC() x, VEC() y, word_choice words) {
     return words == HIGH_WORDS ? VEC(_clmul_high)(x, y) : VEC(_clmul_cross)(x, y);
 }
 
+#if KARATSUBA_LEVELS > 1
 /* The 2k - 1 coefficients of xy for k <= 3 terms, by x_i y_j + x_j y_i = (x_i + x_j)(y_i + y_j) + x_i y_i +
  * x_j y_j. `top` is the product of the last terms, which callers often have already. */
 BEC_INLINE void FE(_convolve_short)(VEC() * c, const VEC() * x, const VEC() * y, int k, word_choice words,
@@ -60,6 +62,20 @@ BEC_INLINE void FE(_convolve)(VEC() * c, const VEC() * x, const VEC() * y, int k
     }
 }
 
+#elif KARATSUBA_LEVELS == 1
+/* The 2k - 1 coefficients of xy, term by term. `top` is the product of the last terms. */
+BEC_INLINE void FE(_convolve)(VEC() * c, const VEC() * x, const VEC() * y, int k, word_choice words,
+                              VEC() top) {
+    BEC_UNROLL for (int i = 0; i < k; i++) {
+        BEC_UNROLL for (int j = 0; j < k; j++) {
+            const VEC() term = i + j == 2 * k - 2 ? top : FE(_clmul)(x[i], y[j], words);
+            c[i + j] = i == 0 || j == k - 1 ? term : VEC(_xor)(c[i + j], term);
+        }
+    }
+}
+#endif
+
+#if KARATSUBA_LEVELS > 0
 BEC_INLINE void FE(_mul_wide)(FE(_wide) * c, const FE() * a, const FE() * b) {
     enum { LOWS = VECTORS, HIGHS = N / 2, ROOM = 2 * ((BEC_MAX_WORDS + 1) / 2) };
     VEC() sums[VECTORS], low[ROOM], high[ROOM], middle[ROOM];
@@ -82,21 +98,38 @@ BEC_INLINE void FE(_mul_wide)(FE(_wide) * c, const FE() * a, const FE() * b) {
         }
     }
 }
+#else
+/* Word by word. A product takes the same half of both its vectors, so b comes in both orders. */
+BEC_INLINE void FE(_mul_wide)(FE(_wide) * c, const FE() * a, const FE() * b) {
+    FE(_clear_wide)(c);
+    BEC_UNROLL for (int j = 0; j < N; j++) {
+        const VEC() y = b->v[j / 2], swapped = VEC(_straddle)(y, y);
+        BEC_UNROLL for (int i = 0; i < N; i++) {
+            const word_choice half = i % 2 == 0 ? LOW_WORDS : HIGH_WORDS;
+            FE(_add_at)(c, i + j, FE(_clmul)(a->v[i / 2], i % 2 == j % 2 ? y : swapped, half));
+        }
+    }
+}
+#endif
 
 /* Squaring puts a zero after each bit. Byte shuffles do that a nibble at a time and leave the multiplier
  * free; tuning.h says how many of the low vectors take that way. */
 BEC_INLINE void FE(_sqr_wide)(FE(_wide) * c, const FE() * a) {
+#if SHUFFLED_VECTORS > 0
     const VEC() nibbles = VEC(_words)(0x0f0f0f0f0f0f0f0f, 0x0f0f0f0f0f0f0f0f);
     const VEC() squares = VEC(_words)(0x1514111005040100, 0x5554515045444140);
+#endif
     FE(_clear_wide)(c);
     BEC_UNROLL for (int i = 0; i < N; i++) {
         const VEC() x = a->v[i / 2];
+#if SHUFFLED_VECTORS > 0
         if (i / 2 < SHUFFLED_VECTORS) {
             const VEC() low = VEC(_lookup)(squares, VEC(_and)(x, nibbles));
             const VEC() high = VEC(_lookup)(squares, VEC(_and)(VEC(_shr)(x, 4), nibbles));
             c->even[i] = i % 2 == 0 ? VEC(_zip_low)(low, high) : VEC(_zip_high)(low, high);
-        } else {
-            c->even[i] = FE(_clmul)(x, x, i % 2 == 0 ? LOW_WORDS : HIGH_WORDS);
+            continue;
         }
+#endif
+        c->even[i] = FE(_clmul)(x, x, i % 2 == 0 ? LOW_WORDS : HIGH_WORDS);
     }
 }

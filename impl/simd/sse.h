@@ -21,6 +21,7 @@ typedef __m128i v1;
 #define v1_clmul_low(a, b) _mm_clmulepi64_si128(a, b, 0x00)
 #define v1_clmul_high(a, b) _mm_clmulepi64_si128(a, b, 0x11)
 #define v1_clmul_cross(a, b) _mm_clmulepi64_si128(a, b, 0x01) /* a.high b.low */
+#define v1_window(a, b, start) _mm_alignr_epi8(b, a, start)   /* 16 bytes of a and then b */
 
 BEC_INLINE v1 v1_words(uint64_t low, uint64_t high) {
     return _mm_set_epi64x((long long)high, (long long)low);

@@ -1,8 +1,19 @@
-/* Choices between equivalent instruction sequences, made by timing scalar multiplication with each. */
+/* Choices between equivalent instruction sequences. On x86-64 they were made by timing scalar multiplication
+ * with each, and on AArch64 by counting instructions. */
 #ifndef BEC_SIMD_TUNING_H
 #define BEC_SIMD_TUNING_H
 
 #include "shape.h"
+
+#ifdef __aarch64__
+/* A product counts no more than a sum. So Karatsuba's identity pays on long operands only, and only once. */
+#define KARATSUBA_LEVELS (N > 5)
+#define NORMALIZE_BY_CLMUL (K3 < 64)
+#define SHUFFLED_VECTORS 0
+#else
+#define KARATSUBA_LEVELS 3
+#define NORMALIZE_BY_CLMUL 0
+#endif
 
 /* A pentanomial's z^SPARE r(z) fits in a word: one product replaces eight shifts. */
 #ifndef REDUCE_BY_CLMUL

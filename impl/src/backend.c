@@ -23,6 +23,12 @@ static bec_backend detect(void) {
         return BEC_BACKEND_PCLMUL;
     return has_all(ebx, bit_AVX2) && has_all(ecx, bit_VPCLMULQDQ) ? BEC_BACKEND_VPCLMUL : BEC_BACKEND_PCLMUL;
 }
+#elif defined(BEC_WITH_AARCH64)
+#include <sys/auxv.h>
+
+static bec_backend detect(void) {
+    return (getauxval(AT_HWCAP) & HWCAP_PMULL) != 0 ? BEC_BACKEND_PMULL : BEC_BACKEND_PORTABLE;
+}
 #else
 static bec_backend detect(void) {
     return BEC_BACKEND_PORTABLE;
@@ -38,11 +44,13 @@ bec_backend bec_backend_resolve(bec_backend backend) {
     }
     if (backend == BEC_BACKEND_AUTO)
         return best;
-    /* Each backend needs all that the ones before it need. */
-    return (unsigned)backend <= (unsigned)best ? backend : BEC_BACKEND_AUTO;
+    const bool implied =
+        backend == BEC_BACKEND_PORTABLE || (backend == BEC_BACKEND_PCLMUL && best == BEC_BACKEND_VPCLMUL);
+    return backend == best || implied ? backend : BEC_BACKEND_AUTO;
 }
 
 const char *bec_backend_label(bec_backend backend) {
-    static const char *const labels[BEC_BACKEND_COUNT + 1] = {"auto", "portable", "pclmul", "vpclmul"};
+    static const char *const labels[BEC_BACKEND_COUNT + 1] = {"auto", "portable", "pclmul", "vpclmul",
+                                                              "pmull"};
     return labels[backend];
 }

@@ -6,7 +6,7 @@
 #include "bec.h"
 #include "kernels.h"
 
-#define BEC_BACKEND_COUNT BEC_BACKEND_VPCLMUL
+#define BEC_BACKEND_COUNT BEC_BACKEND_PMULL
 
 typedef struct bec_field bec_field;
 

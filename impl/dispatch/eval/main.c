@@ -32,8 +32,10 @@ static void serve(bec_backend backend) {
 }
 
 static void print_backends(bec_backend best) {
-    for (int backend = BEC_BACKEND_PORTABLE; backend <= (int)best; backend++)
-        puts(bec_backend_label((bec_backend)backend));
+    for (int backend = BEC_BACKEND_PORTABLE; backend <= (int)best; backend++) {
+        if (bec_backend_resolve((bec_backend)backend) != BEC_BACKEND_AUTO)
+            puts(bec_backend_label((bec_backend)backend));
+    }
 }
 
 static int usage(void) {

@@ -76,6 +76,11 @@ static bool portable(const bec_call *call) {
     return call->field->backend == BEC_BACKEND_PORTABLE;
 }
 
+/* The pmull kernels multiply short operands word by word. */
+static bool karatsuba(const bec_call *call) {
+    return call->field->backend != BEC_BACKEND_PMULL;
+}
+
 static bool factored(const bec_call *call) {
     return call->field->kernels->reduce_factored != NULL;
 }
@@ -110,15 +115,14 @@ BEC_ROWS(field_products) = {
     {OPERATION(reduce_loose, "wide", "wide"), .applies = full_size},
     {OPERATION(mul_loose, "wide wide", ONE)},
 
-    VARIANT(mul, "karatsuba", bec_fe_binary, bec_fe_mul, bec_with_clmul),
     VARIANT(mul, "integer", bec_fe_binary, bec_fe_mul, portable),
     VARIANT(mul, "comb", bec_fe_binary, bec_fe_mul_comb_vartime, NULL),
     VARIANT(mul, "right-to-left", bec_fe_binary, bec_fe_mul_right_to_left_vartime, NULL),
-    VARIANT(mul_ab_ac, "karatsuba", ab_ac, bec_fe_mul_ab_ac, NULL),
+    VARIANT(mul_ab_ac, "karatsuba", ab_ac, bec_fe_mul_ab_ac, karatsuba),
     VARIANT(mul_ab_ac, "comb", ab_ac, bec_fe_mul_ab_ac_comb_vartime, NULL),
-    VARIANT(mul_ab_cd, "karatsuba", ab_cd, bec_fe_mul_ab_cd, NULL),
+    VARIANT(mul_ab_cd, "karatsuba", ab_cd, bec_fe_mul_ab_cd, karatsuba),
     VARIANT(mul_ab_cd, "comb", ab_cd, bec_fe_mul_ab_cd_comb_vartime, NULL),
-    {.op = "field.mul_wide", .variant = "karatsuba"},
+    {.op = "field.mul_wide", .variant = "karatsuba", .applies = karatsuba},
     VARIANT(sqr, "spread", bec_fe_unary, bec_fe_sqr, portable),
     VARIANT(sqr_add_mul, "eager", ternary, bec_fe_sqr_add_mul_eager, NULL),
     VARIANT(sqr_add_mul, "lr1", ternary, bec_fe_sqr_add_mul, NULL),
@@ -128,6 +132,7 @@ BEC_ROWS(field_products) = {
     VARIANT(reduce, "factored", bec_fe_reduction, bec_fe_reduce_factored, factored),
     VARIANT(reduce, "lr2", bec_fe_reduction, bec_fe_reduce_lr2, NULL),
 #ifdef BEC_X86_VARIANTS
+    VARIANT(mul, "karatsuba", bec_fe_binary, bec_fe_mul, bec_with_clmul),
     VARIANT(mul, "comb128", bec_fe_binary, bec_fe_mul_comb128_vartime, bec_with_clmul),
     VARIANT(mul, "karat-rec", bec_fe_binary, bec_fe_mul_karat_rec, bec_with_clmul),
     VARIANT(mul, "five-words", bec_fe_binary, bec_fe_mul_five_words, five_words),

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.kinds import KINDS, Kind
-from taucheck.spec.parameters import BACKENDS, DATA, Curve, Domain
+from taucheck.spec.parameters import BACKENDS, DATA, Curve, Domain, backend_name
 
 Parameter: TypeAlias = int | str
 Parameters: TypeAlias = tuple[tuple[str, Parameter], ...]
@@ -60,6 +60,9 @@ class Variant:
 
     def applies(self, domain: Domain) -> bool:
         return _meets(self.where, domain)
+
+    def runs_on(self, target: str | None) -> bool:
+        return target is None or backend_name(target) in self.backends
 
     def _exists(self, chosen: Mapping[str, Parameter]) -> bool:
         return not any(all(chosen[key] in values for key, values in rule.items()) for rule in self.exclude)
@@ -155,7 +158,7 @@ class Operation:
     def choices(self, domain: Domain, backend: str | None = None, *, every: bool = False) -> Iterator[Choice]:
         """The variants that apply, with their parameters covered pairwise or in `every` combination."""
         for variant in self.variants.values():
-            if self.applies(domain) and variant.applies(domain) and backend in (None, *variant.backends):
+            if self.applies(domain) and variant.applies(domain) and variant.runs_on(backend):
                 yield from variant.product() if every else variant.pairwise()
 
     def choose(self, text: str) -> Choice:
