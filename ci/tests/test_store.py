@@ -24,6 +24,7 @@ FAIL, GAVE_UP, SKIP = (replace(PASS, outcome=o) for o in (Outcome.FAILED, Outcom
 MORE, OTHER = replace(PASS, count=9), replace(PASS, domain="gf283")
 BROKEN = Evidence("diff", "set-up", "the check runs to its end", "none", Outcome.UNKNOWN)
 THEIR_PASS, THEIR_FAIL = (replace(record, target="cmd:adapter") for record in (PASS, FAIL))
+ALL, ALL_FAIL = (replace(record, domain="") for record in (PASS, FAIL))
 WHOLE, NARROW = {"stage": ["diff"]}, {"stage": ["diff"], "curve": ["gf283"]}
 
 # name: (the older record and its run, the newer record and its run, what stands)
@@ -56,6 +57,7 @@ HISTORIES = {
     ),
     "a wider run clears a broken one": (BROKEN, {"scope": NARROW}, PASS, {"scope": WHOLE}, [PASS]),
     "a narrower run does not": (BROKEN, {"scope": WHOLE}, OTHER, {"scope": NARROW}, [OTHER, BROKEN]),
+    "nor does it speak for all curves": (ALL_FAIL, {"scope": WHOLE}, ALL, {"scope": NARROW}, [ALL, ALL_FAIL]),
     "what no longer exists goes": (OTHER, {"source": BEFORE}, PASS, {"scope": WHOLE}, [PASS]),
 }
 

@@ -13,7 +13,7 @@ from taucheck.spec.stage import Settings
 STAGE = "evidence"
 _METHOD = "the catalogue and the public header against the records"
 _SHOWN = 10
-_HOLDS_NO_SECRET = re.compile(r"_vartime$|^bec_(curve_|status_message|field_size|scalar_size)")
+HOLDS_NO_SECRET = re.compile(r"_vartime$|^bec_(curve_|status_message|field_size|scalar_size)")
 
 Duty: TypeAlias = tuple[str, str]
 """A subject, and the curve or field that it must have evidence on."""
@@ -32,7 +32,7 @@ def _constant_time(settings: Settings, _: str) -> Iterator[Duty]:
         encoding="utf-8", errors="replace"
     )
     for function in re.findall(r"^BEC_API [^(;]*?(\w+)\(", header, re.MULTILINE):
-        if not _HOLDS_NO_SECRET.search(function):
+        if not HOLDS_NO_SECRET.search(function):
             yield from ((function, curve.name) for curve in settings.selection.curves)
 
 

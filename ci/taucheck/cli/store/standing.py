@@ -42,19 +42,24 @@ class Origin:
         gaps = (Outcome.UNKNOWN, Outcome.NOT_RUN)
         return {(r.stage, r.target) for r in self.stored.records if r.outcome in gaps}
 
+    def _as_wide(self, older: "Origin", key: str) -> bool:
+        ours, theirs = self.run.scope.get(key), older.run.scope.get(key)
+        return ours is None or (theirs is not None and {*theirs} <= {*ours})
+
     def _includes(self, older: "Origin", record: Evidence) -> bool:
         """Whether this run did all that the older one did in the record's stage."""
-        scope, theirs = dict(self.run.scope), older.run.scope
         return (
             not self.run.timed
-            and record.stage in scope.pop("stage", ())
+            and record.stage in self.run.scope.get("stage", ())
             and self._gaps.isdisjoint({(record.stage, record.target), (record.stage, "")})
-            and all(key in theirs and {*theirs[key]} <= {*values} for key, values in scope.items())
+            and all(self._as_wide(older, key) for key in self.run.scope if key != "stage")
         )
 
     def replaces(self, older: "Origin", record: Evidence) -> bool:
         if self.differs and not older.differs:
             return False
+        if not record.domain and not self._as_wide(older, "curve"):
+            return False  # it is about all the curves of its run
         new, old = self.run, older.run
         outcomes = self._outcomes.get(_check(record), set())
         again = bool(outcomes if record.outcome is Outcome.NOT_RUN else outcomes - {Outcome.NOT_RUN})

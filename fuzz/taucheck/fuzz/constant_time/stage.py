@@ -17,6 +17,7 @@ from taucheck.spec.stage import Job, Settings
 
 STAGE = "ct"
 CLAIM = "no branch and no address depends on a secret"
+CONTROL = "the method reports this variable-time variant"
 STEPPED = "vpclmul"
 """The backend that valgrind cannot run."""
 STEPPED_DEGREE = 283
@@ -102,7 +103,7 @@ class Method:
             records.append(
                 replace(
                     record,
-                    claim="the method reports this variable-time variant",
+                    claim=CONTROL,
                     outcome=Outcome.PASSED if caught else Outcome.UNKNOWN,
                     detail="" if caught else record.detail or "the method missed its leak",
                     reproduce="",

@@ -51,11 +51,16 @@ def _function(file: str, match: re.Match[str]) -> Function:
     found = [_PARAMETER.fullmatch(text) for text in texts]
     parameters = tuple(Parameter(m[2], m[3], not m[1]) for m in found if m) if all(found) else None
     return Function(
-        name, _key(file, name), file, match.string.count("\n", 0, match.start()) + 1, context, parameters
+        name,
+        claim_name(file, name),
+        file,
+        match.string.count("\n", 0, match.start()) + 1,
+        context,
+        parameters,
     )
 
 
-def _key(file: str, name: str) -> str:
+def claim_name(file: str, name: str) -> str:
     if file in (TEMPLATE, GROUP_LAW):
         return f"product.{name.removeprefix('bec_')}"
     module = Path(file).stem
@@ -87,6 +92,7 @@ def functions(build: Build) -> list[Function]:
         file = path.relative_to(build.source).as_posix()
         known = defined(file, _FUNCTION)
         found += [
-            known.get(n) or Function(n, _key(file, n), file, 1, "", None) for n in _exported(build, file)
+            known.get(n) or Function(n, claim_name(file, n), file, 1, "", None)
+            for n in _exported(build, file)
         ]
     return found
