@@ -68,7 +68,7 @@ def test_files_as_people_save_them(run, form):
 def test_a_wrong_case_is_named_by_file_and_line(run):
     result = run(KEYS.replace("d = abc", "d = abd"))
     assert result.status == 1
-    assert "file.rsp:12: FAILED on sage\n  request  point.mulgen sect163k1 abd" in result.out
+    assert "file.rsp:12: FAILED on sage\n  wrong result\n  request  point.mulgen sect163k1 abd" in result.out
     assert "1 passed, 1 failed" in result.out
 
 
@@ -84,6 +84,8 @@ def test_a_wrong_case_is_named_by_file_and_line(run):
         (key_pair(D), "file.rsp:1: a case comes before any heading"),
         (f"[K-163]\n{xy(C.G)}Result = maybe", "file.rsp:4: the result is 'maybe'"),
         (f"[K-163,MD4]\nMsg = 00\n{xy(C.G)}R = 1\nS = 1", "file.rsp:1: unknown hash function 'MD4'"),
+        (KEYS.replace("[K-163]", "[K-136]"), "file.rsp:7: unknown curve or field 'K-136'"),
+        ("[K-163,SHA-1]\nMsg = 00\nMsg = 01", "file.rsp:2: the case has no answer"),
         ("", "file.rsp holds no test vectors"),
         (bytes(range(256)), "file.rsp:1:"),
     ],
@@ -132,7 +134,8 @@ def test_signature_layouts(run, heading, message, hash_name):
     start = f"[{heading}]\nMsg = {message.hex()}\n"
     assert run(f"{start}{key_pair(D)}k = {K:x}\n{signature}").status == 0
     assert run(f"{start}{key_pair(D)}k = {K + 1:x}\n{signature}").status == 1
-    assert run(f"{start}{xy(D * C.G)}{signature}").status == (0 if hash_name else 1)
+    assert run(f"{start}{xy(D * C.G)}{signature}").status == 0
+    assert run(f"{start}{xy(K * C.G)}{signature}").status == 1
     assert run(f"{start}{xy(K * C.G)}{signature}Result = F (4 - Q changed)").status == 0
 
 

@@ -1,7 +1,11 @@
 """`taucheck vectors`: test-vector files."""
 
 import contextlib
+import multiprocessing
+import os
+import sys
 import textwrap
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,10 +13,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from taucheck.cli import options
-from taucheck.spec.errors import Exit, printable
+from taucheck.spec.errors import BadInput, CouldNotCheck, Exit, printable
+from taucheck.spec.parameters import Domain
 
 if TYPE_CHECKING:
-    from taucheck.diff.vectors.cavp import Vector
+    from taucheck.diff.findings import Finding
+    from taucheck.diff.vectors.cases import Vector
     from taucheck.diff.vectors.run import Tally
 
 SHOWN_FAILURES = 10
@@ -20,42 +26,95 @@ SHOWN_FAILURES = 10
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(help="Test-vector files.", no_args_is_help=True)
+    group.command()(export)
     group.command()(run)
     app.add_typer(group, name="vectors")
 
 
+def export(
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write to.")],
+    curves: options.Curves = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Write JSON vectors for field, point, recoding, ECDH and ECDSA operations, and their schema."""
+    from taucheck.diff.vectors.exported import SCHEMA
+    from taucheck.spec.stage import Selection
+
+    selection = Selection.named(curves or ())
+    if out.exists() and not out.is_dir():
+        raise BadInput(f"cannot write to {out}: it is not a folder")
+    options.check_writable(out / SCHEMA)
+
+    from taucheck.diff.vectors import export as exporter
+
+    exporter.write_schema(out)
+    domains = [*sorted(selection.curves, key=lambda curve: -curve.field.m), *selection.fields]
+    files = cases = 0
+    workers = min(len(domains), len(os.sched_getaffinity(0)))
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:  # Sage is loaded once
+        for written in pool.map(partial(exporter.write, out, seed), domains):
+            for path, count in written:
+                print(printable(f"{path}: {count} cases"), flush=True)
+                files, cases = files + 1, cases + count
+    print(printable(f"{cases} cases in {files} files, described by {out / SCHEMA}"))
+
+
 def run(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="NIST CAVP files.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Exported or NIST CAVP files, or folders of them.")
+    ],
     targets: options.Targets = None,
     curves: options.Curves = None,
     impl: options.Impl = None,
+    known: options.Known = None,
     timeout: options.Timeout = None,
 ) -> None:
-    """Run KeyPair, PKV, SigGen, SigVer and ECC CDH files, by default on the model and on every backend."""
+    """Run exported vectors and NIST's CAVP files, by default on the model and on every backend."""
     from taucheck.diff import launch
+    from taucheck.diff.scope import is_outside
+    from taucheck.diff.vectors import files
     from taucheck.diff.vectors import run as runner
+    from taucheck.diff.vectors.exported import IsSchema
     from taucheck.spec.stage import Selection, Settings
 
-    selection = Selection.named(curves or ())
-    for path in files:
-        path.stat()  # a mistyped name should not wait for a build
+    selection, found = Selection.named(curves or ()), files.find(paths)
+    names = list(dict.fromkeys(map(launch.target_name, targets or Settings().targets)))
+    excused = {}
+    if known or any(map(is_outside, names)):
+        from taucheck.diff.stage import differences
+
+        excused = differences(map(launch.Launcher, names), known or ())
+    needed = selection
+    if not curves and (domains := files.domains(found)) is not None:
+        needed = Selection.named(domain.name for domain in domains or selection.fields[:1])
+    chosen: set[Domain] = {*selection.curves, *selection.fields}
     statuses = set()
     with contextlib.ExitStack() as stack:
         opened = []
-        for name in dict.fromkeys(map(launch.target_name, targets or Settings().targets)):
+        for name in names:
             try:
-                opened.append(stack.enter_context(launch.prepare(name, selection, impl, timeout).open()))
+                opened.append(stack.enter_context(launch.prepare(name, needed, impl, timeout).open()))
             except launch.Unavailable as reason:
                 print(f"{name}: not run: {reason}")
                 statuses |= {Exit.COULD_NOT_CHECK} if targets else set()
-        for path in files:
-            for tally in runner.run(path, opened, selection.curves, partial(_report, path)):
-                print(printable(f"{path} on {tally.target.name}: {tally}"), flush=True)
-                statuses.add(tally.status)
+        for path in found:
+            try:
+                for tally in runner.run(path, opened, chosen, excused, partial(_report, path)):
+                    print(printable(f"{path} on {tally.target.name}: {tally}"), flush=True)
+                    statuses.add(tally.status)
+            except IsSchema:
+                pass
+            except BadInput as error:  # the other files still run
+                print(f"taucheck: {printable(str(error))}", file=sys.stderr, flush=True)
+                statuses.add(error.status)
+    if not statuses:
+        raise CouldNotCheck("no case ran: there is only the schema")
     raise typer.Exit(min(statuses - {Exit.HELD}, default=Exit.HELD))
 
 
-def _report(path: Path, tally: "Tally", vector: "Vector", detail: str) -> None:
+def _report(path: Path, tally: "Tally", vector: "Vector", finding: "Finding") -> None:
     if tally.failed <= SHOWN_FAILURES:
-        heading = f"{path}:{vector.line}: FAILED on {tally.target.name}"
-        print(printable(f"{heading}\n{textwrap.indent(detail, '  ')}"), flush=True)
+        heading = f"{path}:{vector.line}: FAILED on {tally.target.name}" + f": {vector.label}" * bool(
+            vector.label
+        )
+        print(printable(f"{heading}\n{textwrap.indent(finding.describe(), '  ')}"), flush=True)

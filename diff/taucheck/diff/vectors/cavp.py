@@ -3,9 +3,10 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
+from taucheck.diff.vectors.cases import Check, Vector
 from taucheck.diff.vectors.records import Record, records
 from taucheck.spec.catalogue import find_operation
 from taucheck.spec.errors import BadInput, quoted
@@ -21,23 +22,13 @@ _HASHES = {
     )
 }
 _HEX = re.compile(r"(?:0[xX])?([0-9a-fA-F]*)")
+_OTHER_CURVE = re.compile(
+    r"(?i)(?:nist)?[\s_-]*(?:p[\s_-]*\d+|(?:secp|prime|brainpool|ed|curve|sect1[13])\w+)"
+)
+"""Skipped. Any other name that the catalogue lacks is an error, lest a mistyped heading hide its cases."""
+_DIGEST_SIZES = (20, 28, 32, 48, 64)
 _MAX_NUMBER = MAX_OCTETS // 2 - 1
 """Bytes. Two coordinates of this size still fit in a request."""
-
-
-@dataclass(frozen=True)
-class Check:
-    request: Request
-    expected: Reply
-
-
-@dataclass(frozen=True)
-class Vector:
-    line: int
-    curve: Curve | None
-    """None for a curve that the catalogue lacks."""
-    checks: tuple[Check, ...] = ()
-    """The first is what the case is about. The others use the rest of its values."""
 
 
 class _Reader:
@@ -101,7 +92,15 @@ def _public_key(r: _Reader) -> Iterator[Check]:
 
 
 def _verification(r: _Reader) -> Iterator[Check]:
-    yield r.check("ecdsa.verify", (r.point("q"), r.digest(), r.number("r"), r.number("s")), r.verdict())
+    def reading(digest: bytes) -> Check:
+        return r.check("ecdsa.verify", (r.point("q"), digest, r.number("r"), r.number("s")), r.verdict())
+
+    check, message = reading(r.digest()), r.message()
+    if len(message) in _DIGEST_SIZES and check.expected.status is Status.OK:
+        from taucheck.model import oracle  # without the secrets, only verifying tells a component test
+
+        check = reading(message) if oracle.answer(reading(message).request).status is Status.OK else check
+    yield check
 
 
 def _signature(r: _Reader) -> Iterator[Check]:
@@ -109,7 +108,7 @@ def _signature(r: _Reader) -> Iterator[Check]:
     digest, message, n = r.digest(), r.message(), r.curve.n
     # A component test has the same layout, but its message is the digest. The equation sk = e + dr tells.
     e = int.from_bytes(message) >> max(0, 8 * len(message) - n.bit_length())
-    if len(message) == len(digest) and (S * k - e - d * R) % n == 0:
+    if len(message) in _DIGEST_SIZES and (S * k - e - d * R) % n == 0:
         digest = message
     yield r.check("ecdsa.sign", (d, k, digest), _ok(R, S))
     yield r.check("ecdsa.verify", (r.point("q"), digest, R, S), _ok())
@@ -128,22 +127,27 @@ _LAYOUTS: dict[str, Callable[[_Reader], Iterator[Check]]] = {
     "msg qx qy r s result": _verification,
     "qcavsx qcavsy diut qiutx qiuty ziut": _shared_secret,
 }
+_QUESTIONS = ("msg", "qx qy", "qcavsx qcavsy")
 
 
-def vectors(path: Path) -> Iterator[Vector]:
+def vectors(path: Path, file: TextIO) -> Iterator[Vector]:
     """The file's cases, read as they are needed. Raises `BadInput` at the first line that is wrong."""
     layout, heading = "", None
-    for record in records(path):
+    for record in records(path, file):
         names = " ".join(record.entries)
         if record.heading is not heading:
             layout, heading = names, record.heading
         if names != layout:
             raise record.error(f"the case has {quoted(names)} where those before it have {quoted(layout)}")
+        if names in _QUESTIONS:
+            raise record.error("the case has no answer; give the .rsp or .txt file, not the .req")
         if names not in _LAYOUTS:
             raise record.error(f"{quoted(names)} is not a KeyPair, PKV, SigGen, SigVer or ECC CDH case")
         try:
             curve = find_curve(record.heading.curve)
-        except BadInput:
+        except BadInput as error:
+            if not _OTHER_CURVE.fullmatch(record.heading.curve):
+                raise record.error(str(error), record.heading.line) from None
             yield Vector(record.line, None)
         else:
             yield Vector(record.line, curve, tuple(_LAYOUTS[names](_Reader(record, curve))))

@@ -76,8 +76,9 @@ def multiples_of_n(C: Curve) -> Iterator[tuple[int]]:
         yield from (((C.n << shift) + offset,) for offset in (-1, 0, 1))
 
 
-def _length(C: Curve) -> int:
-    return 2 * (((C.m + 2) // 4 + 2) // 2)
+def length(m: int) -> int:
+    """How many digits `recode` gives."""
+    return 2 * (((m + 2) // 4 + 2) // 2)
 
 
 @cache
@@ -87,21 +88,31 @@ def _delta(C: Curve) -> tuple[int, int]:
     return int(d0), int(d1)
 
 
-def _alpha(u: int) -> tuple[int, int]:
+def alpha(u: int) -> tuple[int, int]:
+    """α(u) as a0 + a1·s, for a digit of either sign."""
     a0, a1 = ALPHA[abs(u)].padded_list(2)
     return (int(a0), int(a1)) if u > 0 else (-int(a0), -int(a1))
 
 
 def recode(C: Curve, k: int) -> list[int]:
     """Odd digits u_i, as many for every k, with the sum of α(u_i)·τ^(4i) equal to k modulo δ."""
+    return expand(C, *remainder(C, k))
+
+
+def remainder(C: Curve, k: int) -> tuple[int, int]:
+    """An odd r0 + r1·s that is k modulo δ, of norm about 2n at most."""
     d0, d1 = _delta(C)
     q0, q1 = k * (d0 + d1) // C.n, (C.n - 2 * k * d1) // (2 * C.n)  # k/δ is k(d0 + d1 − d1·s)/n
     q0 += (q0 + k + 1) % 2
-    r0, r1 = k - q0 * d0 + 2 * q1 * d1, -q0 * d1 - q1 * (d0 + d1)
+    return k - q0 * d0 + 2 * q1 * d1, -q0 * d1 - q1 * (d0 + d1)
+
+
+def expand(C: Curve, r0: int, r1: int) -> list[int]:
+    """The digits of such a remainder."""
     digits = []
-    for _ in range(_length(C) - 1):
+    for _ in range(length(C.m) - 1):
         digits.append((r0 + 6 * r1) % 32 - 16)  # s is 6 modulo s⁵
-        a0, a1 = _alpha(digits[-1])
+        a0, a1 = alpha(digits[-1])
         r0, r1 = (a0 - r0 - 6 * (r1 - a1)) // 16, (3 * (r0 - a0) + 2 * (r1 - a1)) // 16  # 1/s⁴ = (3s − 1)/16
     return [*digits, (r0 + 6 * r1 + 16) % 32 - 16]
 
@@ -109,13 +120,13 @@ def recode(C: Curve, k: int) -> list[int]:
 def _value(C: Curve, digits: tuple[int, ...]) -> int:
     d0, d1 = _delta(C)
     s = -d0 * inv(C, d1) % C.n  # Z[s]/δ is Z/n
-    return sum((a0 + a1 * s) * pow(s, 4 * i, C.n) for i, (a0, a1) in enumerate(map(_alpha, digits))) % C.n
+    return sum((a0 + a1 * s) * pow(s, 4 * i, C.n) for i, (a0, a1) in enumerate(map(alpha, digits))) % C.n
 
 
 def judge_recoding(
     C: Curve, args: tuple[int], results: tuple[tuple[int, ...]], _: Choice | None
 ) -> str | None:
     (k,), (digits,) = args, results
-    if len(digits) != _length(C) or any(abs(u) not in ALPHA for u in digits):
-        return f"the digits are not {_length(C)} odd numbers from -15 to 15"
+    if len(digits) != length(C.m) or any(abs(u) not in ALPHA for u in digits):
+        return f"the digits are not {length(C.m)} odd numbers from -15 to 15"
     return None if _value(C, digits) == k % C.n else "the digits do not sum to k modulo δ"
