@@ -25,6 +25,6 @@ set_property(SOURCE "${PROJECT_SOURCE_DIR}/portable/portable.c"
              TARGET_DIRECTORY bec_dispatch APPEND PROPERTY COMPILE_OPTIONS -O2)
 
 # For the linters only. taucheck links this driver itself, against builds that lack this folder.
-file(GLOB sources CONFIGURE_DEPENDS constant_time/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS constant_time/*.c)
 add_library(bec_ct OBJECT ${sources})
 target_link_libraries(bec_ct PRIVATE bec_variants)

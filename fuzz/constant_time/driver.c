@@ -3,7 +3,7 @@
  *   bec-ct list                                 each check's name and flags
  *   bec-ct backends                             those that run here, which under valgrind are fewer
  *   bec-ct taint SEED {BACKEND:DOMAIN:CHECK}    marks the secrets for MemorySanitizer or valgrind, and calls
- *   bec-ct step SEED {BACKEND:DOMAIN:CHECK}     calls with each set of secrets, between two int3
+ *   bec-ct step SEED {BACKEND:DOMAIN:CHECK}     calls with each set of secrets, between two traps
  *
  * After each check it writes `bec-ct: ITEM VERDICT` to standard error, where the tools' reports go too. */
 #include "checks.h"
@@ -44,9 +44,13 @@ void bec_declassify(const void *memory, size_t size) {
     mark(memory, size, false);
 }
 
-static void trap(void) {
+/* Stretches count from 1, and 0 ends one. */
+static void trap(BEC_MAYBE_UNUSED uint64_t stretch) {
 #ifdef __x86_64__
     __asm__ volatile("int3" ::: "memory");
+#elif defined(__aarch64__)
+    /* A system call that Linux does not have, for qemu/trace.c. */
+    __asm__ volatile("mov x0, %0; mov x8, 0xbec; svc 0" : : "r"(stretch) : "x0", "x8", "memory");
 #endif
 }
 
@@ -161,9 +165,9 @@ static bec_status run(const item *it, bool step, uint64_t seed) {
     bec_status status = it->check->run(it->F, it->C, &s);
     for (secret_set set = 0; step && set < count && status == BEC_OK; set++) {
         s = sets[set];
-        trap();
+        trap(1 + (uint64_t)set);
         status = it->check->run(it->F, it->C, &s);
-        trap();
+        trap(0);
     }
     return status;
 }

@@ -5,7 +5,7 @@
 BEC_INLINE void times_binomial(v1 *c4, v1 *c3, v1 *c2, int k) {
     *c4 = v1_xor(*c4, v1_shr(v1_window(*c3, *c4, 15), 8 - k));
     *c3 = v1_xor(v1_xor(*c3, v1_shl(*c3, k)), v1_shr(v1_window(*c2, *c3, 8), 64 - k));
-    *c2 = v1_xor(v1_xor(*c2, v1_shl(*c2, k)), v1_shr(v1_window(v1_zero(), *c2, 8), 64 - k));
+    *c2 = v1_xor(v1_xor(*c2, v1_shl(*c2, k)), v1_shr(v1_lows(v1_zero(), *c2), 64 - k));
 }
 
 BEC_INLINE void fe_reduce_factored(fe *c, const fe_wide *a) {

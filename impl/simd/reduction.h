@@ -11,12 +11,12 @@ BEC_INLINE void FE(_fold_shift)(FE(_wide) * c, VEC() t, int bits, int position) 
     }
 }
 
-/* c += t z^(64 word + bit) r(z) by carry-less products, for one word of t. */
-BEC_INLINE void FE(_fold_clmul)(FE(_wide) * c, VEC() t, word_choice which, int word, int bit) {
-    BEC_UNROLL for (int j = 0; j <= (bit + K3) / 64; j++) {
+/* c += t z^(64 word + SPARE) r(z) by carry-less products, for one word of t. */
+BEC_INLINE void FE(_fold_clmul)(FE(_wide) * c, VEC() t, word_choice which, int word) {
+    BEC_UNROLL for (int j = 0; j <= (SPARE + K3) / 64; j++) {
         uint64_t factor = 0;
         BEC_UNROLL for (int i = 0; i < TAPS; i++) {
-            factor |= (uint64_t)((bit + TAP(i)) / 64 == j) << ((bit + TAP(i)) % 64);
+            factor |= (uint64_t)((SPARE + TAP(i)) / 64 == j) << ((SPARE + TAP(i)) % 64);
         }
         if (factor != 0)
             FE(_add_at)(c, word + j, FE(_clmul)(t, VEC(_words)(factor, factor), which));
@@ -33,8 +33,8 @@ BEC_INLINE void FE(_reduce_by)(FE() * c, const FE(_wide) * a, bool by_clmul) {
                 w.odd[i - 1] = VEC(_lows)(w.odd[i - 1], VEC(_zero)());
             }
             if (by_clmul) {
-                FE(_fold_clmul)(&w, t, LOW_WORDS, 2 * i - N, SPARE);
-                FE(_fold_clmul)(&w, t, HIGH_WORDS, 2 * i + 1 - N, SPARE);
+                FE(_fold_clmul)(&w, t, LOW_WORDS, 2 * i - N);
+                FE(_fold_clmul)(&w, t, HIGH_WORDS, 2 * i + 1 - N);
             } else {
                 FE(_fold_shift)(&w, t, 64, 128 * i - M);
             }
@@ -44,7 +44,7 @@ BEC_INLINE void FE(_reduce_by)(FE() * c, const FE(_wide) * a, bool by_clmul) {
         _Static_assert(N % 2 == 0 || FOLDS(64) == 1, "word N must be cleared in one round");
         const VEC() t = FE(_vector)(&w, N / 2);
         if (by_clmul)
-            FE(_fold_clmul)(&w, t, HIGH_WORDS, 0, SPARE);
+            FE(_fold_clmul)(&w, t, HIGH_WORDS, 0);
         else
             FE(_fold_shift)(&w, VEC(_highs)(t, VEC(_zero)()), 64, SPARE);
     }
@@ -68,13 +68,15 @@ BEC_INLINE void FE(_reduce)(FE() * c, const FE(_wide) * a) {
 BEC_INLINE void FE(_normalize)(FE() * c) {
     _Static_assert(FOLDS(SPARE) == 1, "the spare bits must be cleared in one round");
     const VEC() last = c->v[VECTORS - 1];
-    const VEC() top = N % 2 == 1 ? VEC(_lows)(last, VEC(_zero)()) : VEC(_highs)(last, VEC(_zero)());
     FE(_wide) w;
     FE(_clear_wide)(&w);
-    if (NORMALIZE_BY_CLMUL)
-        FE(_fold_clmul)(&w, VEC(_shr)(last, M % 64), N % 2 == 1 ? LOW_WORDS : HIGH_WORDS, 0, 0);
-    else
-        FE(_fold_shift)(&w, VEC(_shr)(top, M % 64), SPARE, 0);
+#if NORMALIZE_BY_CLMUL
+    const uint64_t r = UINT64_C(1) << K3 | UINT64_C(1) << K2 | UINT64_C(1) << K1 | 1;
+    w.even[0] = FE(_clmul)(VEC(_shr)(last, M % 64), VEC(_words)(r, r), N % 2 == 1 ? LOW_WORDS : HIGH_WORDS);
+#else
+    const VEC() top = N % 2 == 1 ? VEC(_lows)(last, VEC(_zero)()) : VEC(_highs)(last, VEC(_zero)());
+    FE(_fold_shift)(&w, VEC(_shr)(top, M % 64), SPARE, 0);
+#endif
     c->v[VECTORS - 1] = VEC(_and)(last, VEC(_words)(N % 2 == 1 ? TOP_MASK : UINT64_MAX, TOP_MASK));
     BEC_UNROLL for (int i = 0; i <= (SPARE + K3 - 1) / 128; i++) {
         c->v[i] = VEC(_xor)(c->v[i], FE(_vector)(&w, i));

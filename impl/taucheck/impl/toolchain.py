@@ -106,8 +106,9 @@ def _emulation(qemu: Path) -> tuple[str, ...]:
 
 
 def _probe_qemu(qemu: Path, scratch: Path) -> None:
-    if "-plugin" not in _run(qemu, "-h"):
-        raise _Unsuitable("it was built without plugins, which the constant-time check needs")
+    version = tuple(map(int, re.findall(r"\d+", _run(qemu, "-version").partition(" version ")[2])[:2]))
+    if not (9, 1) <= version < (11,) or "-plugin" not in _run(qemu, "-h"):
+        raise _Unsuitable("the constant-time check needs the plugin interface of QEMU 9.1 to 10")
     _probe_aarch64_compiler(aarch64_compiler(), scratch)
     _run(*_emulation(qemu), scratch / "probe")
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntFlag
 from pathlib import Path
@@ -11,11 +11,12 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from taucheck.fuzz import builds
-from taucheck.impl import source, toolchain
+from taucheck.impl import source
 from taucheck.impl.build import Flavour, build
 from taucheck.spec.errors import CouldNotCheck, printable
-from taucheck.spec.parameters import Curve, Domain, Field
+from taucheck.spec.parameters import Curve, Domain, Field, backend_name
 
+SOURCES = builds.SOURCES / "constant_time"
 MEMORY = Flavour(
     "msan",
     clang=True,
@@ -44,7 +45,7 @@ class Item(NamedTuple):
     check: str
 
     def __str__(self) -> str:
-        return f"{self.backend}:{self.domain.name}:{self.check}"
+        return f"{backend_name(self.backend)}:{self.domain.name}:{self.check}"
 
     @property
     def function(self) -> str:
@@ -67,11 +68,11 @@ RAN, ABSENT = "ran", "absent"
 class Driver:
     program: Path
     source: Path
-    compiler: Path
+    runner: tuple[str, ...]
 
     def ask(self, question: str, wrapper: Iterable[str | Path] = ()) -> list[str]:
         done = subprocess.run(
-            [*wrapper, self.program, question], capture_output=True, text=True, errors="replace"
+            [*wrapper, *self.runner, self.program, question], capture_output=True, text=True, errors="replace"
         )
         if done.returncode:
             raise CouldNotCheck(f"bec-ct {question} failed: {printable(done.stderr.strip()[-500:])}")
@@ -90,21 +91,27 @@ def applies(flags: Flags, domain: Domain) -> bool:
     return Flags.ON_CURVE in flags and (domain.koblitz or Flags.KOBLITZ not in flags)
 
 
+def link(output: Path, command: Sequence[str | Path], inputs: Iterable[Path]) -> None:
+    """Runs the compiler, unless the output was made by the same command from the same inputs."""
+    with FileLock(output.with_name("lock")):
+        times = [(path, path.stat().st_mtime_ns) for path in inputs]
+        stamp, identity = output.with_suffix(".stamp"), hashlib.sha256(repr((command, times)).encode())
+        if not (output.exists() and stamp.exists() and stamp.read_bytes() == identity.digest()):
+            done = subprocess.run([*command, "-o", output], capture_output=True, text=True, errors="replace")
+            if done.returncode:
+                raise CouldNotCheck(
+                    f"building {output.name} failed:\n{printable(done.stderr.strip()[:2000])}"
+                )
+            stamp.write_bytes(identity.digest())
+
+
 def make(fields: Iterable[Field], flavour: Flavour, impl: Path | None) -> Driver:
     """It links the static library as that was built, so a release build is checked in the form that ships."""
     built = build(fields, ("bec_static",), flavour=flavour, impl=impl)
-    compiler = toolchain.clang() if flavour.clang else toolchain.default_compiler()
-    folder, library = builds.SOURCES / "constant_time", built.directory / "libbec.a"
-    sources = [*sorted(folder.glob("*.c")), *(built.source / name for name in _VARIANTS)]
+    inputs = [*sorted(SOURCES.glob("*.c")), *(built.source / name for name in _VARIANTS)]
+    inputs.append(built.directory / "libbec.a")
     includes = [f"-I{built.source / name}" for name in ("include", "src", "variants")]
     program = built.program("bec-ct")
-    command = [compiler, "-std=c11", "-O1", *flavour.flags, *includes, *sources, library, "-o", program]
-    with FileLock(built.directory / "lock"):
-        inputs = [(path, path.stat().st_mtime_ns) for path in (*sources, *folder.glob("*.h"), library)]
-        stamp, identity = program.with_suffix(".stamp"), hashlib.sha256(repr((command, inputs)).encode())
-        if not (program.exists() and stamp.exists() and stamp.read_bytes() == identity.digest()):
-            done = subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace")
-            if done.returncode:
-                raise CouldNotCheck(f"building bec-ct failed:\n{printable(done.stderr.strip()[:2000])}")
-            stamp.write_bytes(identity.digest())
-    return Driver(program, built.source, compiler)
+    command: list[str | Path] = [flavour.compiler, "-std=c11", "-O1", *flavour.flags, *includes, *inputs]
+    link(program, command, [*inputs, *SOURCES.glob("*.h")])
+    return Driver(program, built.source, built.runner)

@@ -1,4 +1,4 @@
-"""Shares the checks out among the three methods, and turns their verdicts into evidence."""
+"""Shares the checks out among the methods, and turns their verdicts into evidence."""
 
 import platform
 import shlex
@@ -6,23 +6,25 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from taucheck.fuzz.constant_time import driver, taint, traces
+from taucheck.fuzz.constant_time import driver, emulation, taint, traces
 from taucheck.fuzz.constant_time.driver import ABSENT, RAN, Driver, Flags, Item, Leak, Verdict
 from taucheck.impl import toolchain
-from taucheck.impl.build import RELEASE, RELEASE_CLANG, Flavour
+from taucheck.impl.build import AARCH64, RELEASE, RELEASE_CLANG, Flavour
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.parameters import Domain, Field
+from taucheck.spec.parameters import Domain, Field, emulated
 from taucheck.spec.stage import Job, Settings
 
 STAGE = "ct"
 CLAIM = "no branch and no address depends on a secret"
 CONTROL = "the method reports this variable-time variant"
+SAME_TRACE = "different secrets give the same trace of instructions and addresses"
 STEPPED = "vpclmul"
 """The backend that valgrind cannot run."""
 STEPPED_DEGREE = 283
 """Beyond this, stepping through a scalar multiplication would take most of the gate's time."""
 STEPPED_MULTIPLICATIONS = ("bec_ecdh", "bec_ecdsa_sign")
+TRACING = f"traces under QEMU, {AARCH64.name} build"
 
 
 @dataclass(frozen=True)
@@ -170,9 +172,8 @@ def stepping(settings: Settings, flavour: Flavour, sets: int) -> Method | None:
     made = driver.make(settings.selection.fields, flavour, settings.impl)
     if STEPPED not in _runnable(settings, made):
         return None
-    claim = "different secrets give the same trace of instructions and addresses"
     name = f"single-stepping, {flavour.name} build"
-    return Method(name, made, partial(traces.run, sets=sets), settings, claim, sets)
+    return Method(name, made, partial(traces.run, sets=sets), settings, SAME_TRACE, sets)
 
 
 def stepping_jobs(settings: Settings) -> Iterator[Job]:
@@ -197,17 +198,29 @@ def stepping_jobs(settings: Settings) -> Iterator[Job]:
                 yield method.job(curve.name, [Item(STEPPED, curve, check)], (curve.field.m / 80) ** 2)
 
 
+def tracing(settings: Settings) -> Method:
+    made = driver.make(settings.selection.fields, AARCH64, settings.impl)
+    run = partial(emulation.run, plugin=emulation.make_plugin(made))
+    return Method(TRACING, made, run, settings, SAME_TRACE, len(traces.SETS))
+
+
+def tracing_jobs(settings: Settings) -> Iterator[Job]:
+    return _by_field(tracing(settings), settings.backends, 2)
+
+
 def jobs(settings: Settings) -> list[Job]:
     methods: dict[str, Callable[[Settings], Iterator[Job]]] = {
         "MemorySanitizer": sanitizer_jobs,
         f"valgrind, {RELEASE.name} build": partial(valgrind_jobs, flavour=RELEASE),
         f"valgrind, {RELEASE_CLANG.name} build": partial(valgrind_jobs, flavour=RELEASE_CLANG),
         "single-stepping": stepping_jobs,
+        TRACING: tracing_jobs,
     }
     found: list[Job] = []
-    for name, make in methods.items() if settings.backends else ():
+    for name, make in methods.items():
+        backends = tuple(backend for backend in settings.backends if emulated(backend) == (name == TRACING))
         try:
-            found += make(settings)
+            found += make(replace(settings, targets=backends)) if backends else ()
         except CouldNotCheck as reason:
-            found += _settled(name, settings.backends, Outcome.UNKNOWN, str(reason))
+            found += _settled(name, backends, Outcome.UNKNOWN, str(reason))
     return found
