@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from taucheck.impl.build import build
 from taucheck.spec import parameters
 from taucheck.spec.catalogue import operations
 from taucheck.spec.protocol import MAX_LINE
@@ -109,3 +110,17 @@ def test_a_mistyped_option_is_not_taken_for_a_request(cli):
     done = cli("eval", "--tagret", "sage", "field.sqr", "K-283", "1")
     assert (done.status, done.out) == (2, "")
     assert "no such option: '--tagret'" in done.err
+
+
+def test_targets_are_listed_without_a_build(taucheck, tmp_path):
+    listed = taucheck("list", "targets", env={"TAUCHECK_CACHE": str(tmp_path / "cache")}).stdout.split()
+    assert not list(tmp_path.glob("cache/*"))
+    native = [name for name in listed if name in parameters.BACKENDS and not parameters.emulated(name)]
+    assert tuple(native) == build([parameters.find_domain("gf283")]).backends
+
+
+@pytest.mark.parametrize("toy", ["gf7", "toy5k1"])
+def test_diff_refuses_a_toy(cli, toy):
+    result = cli("diff", "--curve", toy)
+    assert result.status == 2
+    assert f"{toy} is a toy" in result.err

@@ -7,6 +7,7 @@ from pathlib import Path
 from taucheck.diff.process import TIMEOUT, Breakdown, Failure, LineProcess
 from taucheck.diff.scope import MODEL, is_outside
 from taucheck.diff.targets import Model, Outside, Program, Target
+from taucheck.impl import packages
 from taucheck.impl.build import Build, build, flavour_for
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 from taucheck.spec.parameters import BACKENDS, backend_name, emulated
@@ -14,8 +15,13 @@ from taucheck.spec.protocol import Request
 from taucheck.spec.stage import Selection
 
 COMMAND = "cmd:"
-OPENSSL = "openssl"
-BUILT_IN = (MODEL, *BACKENDS, OPENSSL)
+OPENSSL, BOUNCY_CASTLE = LIBRARIES = "openssl", "bouncycastle"
+BUILT_IN = (MODEL, *BACKENDS, *LIBRARIES)
+_CPU_FEATURES = {
+    "pclmul": {"avx", "pclmulqdq"},
+    "vpclmul": {"avx2", "pclmulqdq", "vpclmulqdq"},
+    "pmull": {"pmull"},
+}
 _GREETINGS = ("field.add sect163k1 2 3", "point.mulgen sect283k1 5")
 
 
@@ -71,14 +77,28 @@ def _greet(target: Target) -> None:
 
 
 def available(name: str) -> bool:
-    """Nothing is installed to find out: an emulated target installs what it needs when it is used."""
-    if emulated(name):
+    """Nothing is built or installed to find out: a target installs what it needs when it is used."""
+    if emulated(name) or (name == BOUNCY_CASTLE and not packages.forbidden()):
         return True
+    if name in BACKENDS:
+        return _CPU_FEATURES.get(name, set()) <= set(Path("/proc/cpuinfo").read_text().split())
     try:
-        prepare(name, Selection.named(["gf163"]))
+        prepare(name, Selection())
     except Unavailable:
         return False
     return True
+
+
+def _adapter(library: str) -> tuple[str, ...]:
+    from taucheck.diff.adapters import bouncycastle, libcrypto
+
+    try:
+        if library == BOUNCY_CASTLE:
+            return bouncycastle.command()
+        libcrypto.load()
+    except CouldNotCheck as error:
+        raise Unavailable(str(error)) from None
+    return sys.executable, "-P", "-m", "taucheck.diff.adapters.openssl"
 
 
 def prepare(
@@ -93,12 +113,6 @@ def prepare(
         if backend not in library.backends:
             raise Unavailable(f"this CPU cannot run the backend {name}")
         return Launcher(name, (*library.runner, str(library.eval), "--backend", backend), timeout, library)
-    if name == OPENSSL:
-        from taucheck.diff.adapters import libcrypto
-
-        try:
-            libcrypto.load()
-        except CouldNotCheck as error:
-            raise Unavailable(str(error)) from None
-        return Launcher(name, (sys.executable, "-P", "-m", "taucheck.diff.adapters.openssl"), timeout)
+    if name in LIBRARIES:
+        return Launcher(name, _adapter(name), timeout)
     return Launcher(name, ("/bin/sh", "-c", name.removeprefix(COMMAND)), timeout)

@@ -11,16 +11,27 @@ from taucheck.diff.comparison import Options
 from taucheck.diff.dispatcher import compare_rows
 from taucheck.diff.generators.boundary import multiplies
 from taucheck.diff.known import Difference
-from taucheck.diff.launch import OPENSSL, Launcher, Unavailable, prepare, target_name
+from taucheck.diff.launch import LIBRARIES, Launcher, Unavailable, prepare, target_name
 from taucheck.diff.scope import Scope, is_outside
+from taucheck.spec.errors import BadInput
 from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.stage import Job, Settings
+from taucheck.spec.parameters import Domain
+from taucheck.spec.stage import Job, Selection, Settings
 
-_OPENSSL_DIFFERENCES = Path(__file__).parent / "adapters" / "openssl.toml"
+_ADAPTERS = Path(__file__).parent / "adapters"
+
+
+def refuse_toys(selection: Selection) -> None:
+    """The generators' classes of input need room for several words and many points."""
+    domains: list[Domain] = [*selection.curves, *selection.fields]
+    for domain in domains:
+        if domain.field.toy:
+            raise BadInput(f"{domain.name} is a toy, too small for differential tests; `eval` takes it")
 
 
 def launchers(settings: Settings, timeout: float | None = None) -> tuple[list[Launcher], list[Evidence]]:
     """The targets that this machine can run, and a record for each of the others."""
+    refuse_toys(settings.selection)
     ready, absent = [], []
     for name in dict.fromkeys(map(target_name, settings.targets)):
         try:
@@ -35,7 +46,7 @@ def differences(targets: Iterable[Launcher], files: Iterable[Path] = ()) -> dict
     """By target. A user's files apply to every outside target, and never to libbec or the model."""
     own = tuple(difference for path in files for difference in known.load(path))
     return {
-        target.name: own + (known.load(_OPENSSL_DIFFERENCES) if target.name == OPENSSL else ())
+        target.name: own + (known.load(_ADAPTERS / f"{target.name}.toml") if target.name in LIBRARIES else ())
         for target in targets
         if is_outside(target.name)
     }

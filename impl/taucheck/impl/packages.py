@@ -18,6 +18,10 @@ from taucheck.spec.errors import CouldNotCheck
 OPT_OUT = "TAUCHECK_NO_INSTALL"
 
 
+def forbidden() -> bool:
+    return os.environ.get(OPT_OUT, "") not in ("", "0")
+
+
 def _say(message: str) -> None:
     print(f"taucheck: {message}", file=sys.stderr, flush=True)
 
@@ -58,7 +62,7 @@ class Pin:
         """The program, installed first if need be. Concurrent callers wait for one install."""
         if self.installed():
             return self.program
-        if os.environ.get(OPT_OUT, "") not in ("", "0"):
+        if forbidden():
             raise CouldNotCheck(f"this needs {self.purpose}, none was found, and {OPT_OUT} is set")
         lock = FileLock(self.prefix.with_suffix(".lock"))
         try:

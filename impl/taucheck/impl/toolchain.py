@@ -1,4 +1,4 @@
-"""Finds the compilers, valgrind and QEMU: the machine's own if they do the job, else pinned ones.
+"""Finds the compilers, valgrind, QEMU and Java: the machine's own if they do the job, else pinned ones.
 
 Whether a tool does the job is settled by using it on a tiny program. A success is remembered for as long
 as the tool's file stays the same. A failure is not, since installing a package may mend it.
@@ -113,6 +113,11 @@ def _probe_qemu(qemu: Path, scratch: Path) -> None:
     _run(*_emulation(qemu), scratch / "probe")
 
 
+def _probe_java(program: Path, _: Path) -> None:
+    if not re.search(r"^jdk\.compiler@(1[1-9]|[2-9]\d)", _run(program, "--list-modules"), re.MULTILINE):
+        raise _Unsuitable("it is older than 11, or has no compiler")
+
+
 def _fault(program: Path, probe: Callable[[Path, Path], None]) -> str | None:
     """Why the program fails the probe, or None if it passes."""
     status = program.stat()
@@ -166,10 +171,23 @@ def symbolizer() -> Path:
     return _symbolizer_of(clang())
 
 
+def llvm_tool(name: str) -> Path:
+    """The `llvm-cov` or `llvm-profdata` that goes with `clang()`."""
+    if found := shutil.which(clang().resolve().with_name(name)) or shutil.which(name):
+        return Path(found)
+    raise CouldNotCheck(f"there is no {name} beside {clang()} or on the path")
+
+
 @cache
 def valgrind() -> Path:
     """A valgrind whose memcheck runs here. `$TAUCHECK_VALGRIND` names one."""
     return _find("valgrind", "TAUCHECK_VALGRIND", Pin.named("valgrind"), _probe_valgrind)
+
+
+@cache
+def java() -> Path:
+    """A Java that runs a source file. `$TAUCHECK_JAVA` names one."""
+    return _find("java", "TAUCHECK_JAVA", Pin.named("java"), _probe_java)
 
 
 def default_compiler() -> Path:

@@ -1,0 +1,97 @@
+"""Finds or fetches Bouncy Castle's jar, and gives the command that starts `BouncyCastle.java` on it."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+from taucheck.impl import packages, toolchain
+from taucheck.spec.cache import cache_directory
+from taucheck.spec.errors import CouldNotCheck, printable
+from taucheck.spec.parameters import Curve, Domain, curves, fields
+
+VARIABLE = "TAUCHECK_BCPROV"
+ARTIFACT, VERSION = "bcprov-jdk18on", "1.87"
+SHA256 = "12d2d3dd82a9ec15e92ec7c7943ee64f6097c6dc12c07e984f1693b77565b9aa"
+FETCH_SECONDS = 900
+
+_COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
+# By default the virtual machine warns on standard output, and leaves a file behind when it is killed.
+_JAVA_OPTIONS = ("-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:-UsePerfData", "-XX:+UseSerialGC")
+
+
+def command() -> tuple[str, ...]:
+    library, source = jar(), Path(__file__).with_name("BouncyCastle.java")
+    rows = [*map(_row, fields()), *map(_row, curves())]
+    return str(toolchain.java()), *_JAVA_OPTIONS, "-cp", str(library), str(source), *rows
+
+
+def _row(domain: Domain) -> str:
+    """A field is reached through one of its curves, so that it gets the optimised code too."""
+    exponents = ",".join(f"{e:x}" for e in domain.field.exponents)
+    if isinstance(domain, Curve):
+        numbers = (domain.a, domain.b, domain.gx, domain.gy, domain.n, domain.h)
+        return " ".join([domain.name, domain.name, exponents, *(f"{number:x}" for number in numbers)])
+    curve = next((curve for curve in curves() if curve.field == domain), domain)
+    return f"{domain.name} {curve.name} {exponents}"
+
+
+def jar() -> Path:
+    """The jar that `$TAUCHECK_BCPROV` names, or else the pinned one."""
+    if name := os.environ.get(VARIABLE, "").strip():
+        return _users(Path(name).expanduser().absolute())
+    path = cache_directory("jars") / f"{ARTIFACT}-{VERSION}.jar"
+    if not _is_pinned(path):
+        _fetch(path)
+    return path
+
+
+def _users(path: Path) -> Path:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            archive.getinfo("org/bouncycastle/math/ec/ECCurve.class")
+    except OSError as error:
+        raise CouldNotCheck(f"{VARIABLE} is {path}: {error.strerror}") from None
+    except (zipfile.BadZipFile, KeyError):
+        raise CouldNotCheck(f"{VARIABLE} is {path}, which is not a jar of Bouncy Castle's bcprov") from None
+    return path
+
+
+def _is_pinned(path: Path) -> bool:
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == SHA256
+
+
+def _fetch(path: Path) -> None:
+    """Through Maven, so that the user's mirrors, proxies and local repository apply."""
+    if packages.forbidden():
+        raise CouldNotCheck(f"{path.name} is missing and {packages.OPT_OUT} is set; {VARIABLE} names a jar")
+    maven = shutil.which("mvn") or replace(packages.Pin.named("java"), executable="mvn").install()
+    environment = os.environ | {"PATH": os.pathsep.join([str(toolchain.java().parent), *os.get_exec_path()])}
+    print(f"taucheck: fetching {path.name} with Maven; {packages.OPT_OUT}=1 forbids it", file=sys.stderr)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        wanted = f"-Dartifact=org.bouncycastle:{ARTIFACT}:{VERSION}", "-DoutputDirectory=."
+        try:
+            done = subprocess.run(
+                [maven, "--batch-mode", "--quiet", _COPY, *wanted],
+                cwd=scratch,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                errors="replace",
+                timeout=FETCH_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise CouldNotCheck(f"Maven did not fetch {path.name} within {FETCH_SECONDS} s") from None
+        if done.returncode:
+            cause = printable(done.stdout.strip().partition("\n")[0][:600])
+            raise CouldNotCheck(f"Maven could not fetch {path.name}, so set {VARIABLE} to a jar: {cause}")
+        if not _is_pinned(fetched := Path(scratch, path.name)):
+            raise CouldNotCheck(f"the {path.name} that Maven fetched does not have the SHA-256 {SHA256}")
+        fetched.replace(path)
