@@ -302,7 +302,7 @@ AMONG(kim_kim, &bec_system_kim_kim, &bec_system_kim_kim_lazy, &bec_system_kim_ki
 AMONG(mu4, &bec_system_mu4, &bec_system_mu4_first_law)
 
 static bool on_a_one(const bec_call *call) {
-    return bec_system_applies(call->curve, &bec_system_kim_kim);
+    return bec_kim_kim_applies(call->curve);
 }
 
 /* clang-format off */

@@ -59,7 +59,7 @@ static bool halving_is_compared(const bec_call *call) {
 }
 
 static bool kim_kim_applies(const bec_call *call) {
-    return bec_system_applies(call->curve, &bec_system_kim_kim);
+    return bec_kim_kim_applies(call->curve);
 }
 
 #define MUL_ARGUMENTS call->curve, &call->out[0]->point, &call->in[0]->scalar, &call->in[1]->point

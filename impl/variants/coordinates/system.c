@@ -25,10 +25,8 @@ static void copy(const bec_system *S, bec_coords *R, const bec_coords *P) {
         R->c[i] = P->c[i];
 }
 
-bool bec_system_applies(const bec_curve *C, const bec_system *S) {
-    if (S->kind == BEC_KIM_KIM)
-        return is_bit(C, &C->a, 1);
-    return S->kind != BEC_MU4 || C->mu != 0;
+bool bec_kim_kim_applies(const bec_curve *C) {
+    return is_bit(C, &C->a, 1);
 }
 
 void bec_system_infinity(const bec_system *S, bec_coords *R) {
@@ -117,8 +115,7 @@ static void normalise_batch(const bec_curve *C, const bec_system *S, bec_coords 
             from_affine(C, S, P, P);
         }
     }
-    if (n > 0)
-        bec_fe_invert_all(C->field, inverses, denominators, n);
+    bec_fe_invert_all(C->field, inverses, denominators, n);
     for (size_t i = 0; i < n; i++)
         S->scale(C, scaled[i], scaled[i], &inverses[i]);
 }
@@ -131,14 +128,13 @@ void bec_system_normalise_all_vartime(const bec_curve *C, const bec_system *S, b
 
 /* Exceptional inputs */
 
+/* Neither P nor Q is infinity. */
 static void by_affine_law(const bec_curve *C, const bec_system *S, bec_coords *R, const bec_coords *P,
                           const bec_coords *Q) {
     bec_coords A, B;
     to_affine(C, S, &A, P);
     to_affine(C, S, &B, Q);
-    if (!is_finite(C, &A) || !is_finite(C, &B))
-        A = is_finite(C, &A) ? A : B;
-    else if (!same_coordinate(C, &A, &B, 0))
+    if (!same_coordinate(C, &A, &B, 0))
         bec_formula_affine_add(C, &A, &A, &B);
     else if (!is_bit(C, &A.c[0], 0) && same_coordinate(C, &A, &B, 1))
         bec_formula_affine_double(C, &A, &A);

@@ -40,8 +40,9 @@ extern const bec_system bec_system_affine, bec_system_ld, bec_system_ld_lazy, be
     bec_system_kim_kim_ab_ac, bec_system_kim_kim_ab_cd, bec_system_lambda, bec_system_lambda_affine,
     bec_system_mu4, bec_system_mu4_first_law;
 
-/* Every other function needs a system that applies to the curve. */
-bool bec_system_applies(const bec_curve *C, const bec_system *S);
+/* Every other function needs a system that applies to the curve: Kim and Kim's need a = 1, which this tests,
+ * and the mu4 forms a Koblitz curve. */
+bool bec_kim_kim_applies(const bec_curve *C);
 
 void bec_system_infinity(const bec_system *S, bec_coords *R);
 bool bec_system_is_infinity_vartime(const bec_curve *C, const bec_coords *P);

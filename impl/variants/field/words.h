@@ -9,6 +9,7 @@
     case n:                              \
         function(n, __VA_ARGS__);        \
         break;
+#define BEC_WORDS_LAST(n, function, ...) function(n, __VA_ARGS__);
 #define BEC_WITH_CONSTANT_WORDS(n, ...) \
     switch (n) {                        \
         BEC_WORDS_CASE(1, __VA_ARGS__)  \
@@ -18,13 +19,11 @@
         BEC_WORDS_CASE(5, __VA_ARGS__)  \
         BEC_WORDS_CASE(6, __VA_ARGS__)  \
         BEC_WORDS_CASE(7, __VA_ARGS__)  \
-        BEC_WORDS_CASE(8, __VA_ARGS__)  \
         BEC_WORDS_CASE(9, __VA_ARGS__)  \
-        BEC_WORDS_CASE(10, __VA_ARGS__) \
     default:                            \
-        BEC_WORDS_CASE(11, __VA_ARGS__) \
+        BEC_WORDS_LAST(11, __VA_ARGS__) \
     }
-_Static_assert(BEC_MAX_WORDS == 11, "BEC_WITH_CONSTANT_WORDS needs a case for each length");
+#define BEC_HAS_WORDS_CASE(n) ((n) <= 7 || (n) == 9 || (n) == 11)
 
 static inline uint64_t bec_poly_bit(const uint64_t *a, unsigned i) {
     return (a[i / 64] >> (i % 64)) & 1;

@@ -46,7 +46,7 @@ static inline void doubling(const bec_curve *C, form f, bec_coords *R, const bec
         ADD(t, t, Z1);
         MUL(Y1, B, t);
     } else if (f == AB_AC) {
-        two_products(F, f, t, Y1, &C->b, ST, T1);
+        bec_fe_mul_ab_ac(F, t, Y1, &C->b, ST, T1);
         SQR(X1, A);
         ADD(X1, X1, t);
         ADD(t, B, X1);
@@ -102,7 +102,7 @@ static inline void add_mixed(const bec_curve *C, form f, bec_coords *R, const be
     ADD(t, B, C_);
     SQR(u, A);
     if (f == AB_AC) {
-        two_products(F, f, D, u, C_, t, u);
+        bec_fe_mul_ab_ac(F, D, u, C_, t, u);
         SQR(X3, B);
         ADD(X3, X3, u);
     } else {

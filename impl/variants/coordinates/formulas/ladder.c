@@ -70,8 +70,8 @@ static inline void step_negre_robert(const bec_curve *C, form f, bec_coords *R1,
     const bec_fe *x = &P->c[0];
     fe U, XX, ZZ, X3, Z3, t;
     if (f == AB_AC) {
-        two_products(F, f, U, XX, X1, Z2, X2);
-        two_products(F, f, t, ZZ, Z1, X2, Z2);
+        bec_fe_mul_ab_ac(F, U, XX, X1, Z2, X2);
+        bec_fe_mul_ab_ac(F, t, ZZ, Z1, X2, Z2);
         ADD(U, U, t);
     } else {
         sum_of_products(F, f, U, X1, Z2, X2, Z1);

@@ -176,7 +176,7 @@ static inline void add_mixed_negre_robert(const bec_curve *C, form f, bec_coords
     begin_mixed(C, E, X3, Z3, P, Q);
     ADD(F_, E, Z3);
     if (f == AB_AC) { /* X3 F + Z3 G = X3 E + Z3 (X3 + G) */
-        two_products(F, f, G, Y3, E, X2, X3);
+        bec_fe_mul_ab_ac(F, G, Y3, E, X2, X3);
         MUL(t, Y2, Z3);
         ADD(G, G, t);
         ADD(t, X3, G);

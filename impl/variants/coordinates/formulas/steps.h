@@ -82,15 +82,4 @@ static inline void square_plus_product(const bec_field *F, form f, bec_fe *r, co
     }
 }
 
-/* ab and ac, where ab is neither a nor c. */
-static inline void two_products(const bec_field *F, form f, bec_fe *ab, bec_fe *ac, const bec_fe *a,
-                                const bec_fe *b, const bec_fe *c) {
-    if (f == AB_AC) {
-        bec_fe_mul_ab_ac(F, ab, ac, a, b, c);
-    } else {
-        MUL(ab, a, b);
-        MUL(ac, a, c);
-    }
-}
-
 #endif
