@@ -13,6 +13,10 @@ static inline bec_point bec_public_point(const bec_call *call, size_t i) {
     return P;
 }
 
+/* Argument i as a pointer and a length. An input of length 0 may be null, so it is. */
+#define BEC_PUBLIC_BYTES(call, i) \
+    (call)->in[i]->octets.count > 0 ? (call)->in[i]->octets.item : NULL, (call)->in[i]->octets.count
+
 /* The result from a public point. One that the library itself would refuse shows as malformed. */
 static inline bec_status bec_public_result(bec_status status, const bec_call *call, const bec_point *R) {
     if (status == BEC_OK && bec_point_read(BEC_OK, call->curve, &call->out[0]->point, R) != BEC_OK)

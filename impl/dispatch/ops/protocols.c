@@ -49,9 +49,8 @@ static int give_nonce(void *context, uint8_t *out, size_t length) {
 static bec_status sign_by(const bec_call *call, const bec_random *random) {
     const size_t size = call->curve->order_bytes;
     uint8_t d[BEC_MAX_SCALAR_SIZE], signature[BEC_MAX_SIGNATURE_SIZE];
-    const bec_value *digest = call->in[2];
     return signature_result(bec_ecdsa_sign(call->curve, signature, 2 * size, residue_bytes(d, call, 0, 1),
-                                           size, digest->octets.item, digest->octets.count, random),
+                                           size, BEC_PUBLIC_BYTES(call, 2), random),
                             call, signature);
 }
 
@@ -71,8 +70,8 @@ bec_status bec_sign_with_system_nonce(const bec_call *call) {
 static bec_status verify(const bec_call *call) {
     uint8_t signature[BEC_MAX_SIGNATURE_SIZE];
     const bec_point Q = bec_public_point(call, 0);
-    return bec_ecdsa_verify(call->curve, &Q, call->in[1]->octets.item, call->in[1]->octets.count,
-                            residue_bytes(signature, call, 2, 2), 2 * (size_t)call->curve->order_bytes);
+    return bec_ecdsa_verify(call->curve, &Q, BEC_PUBLIC_BYTES(call, 1), residue_bytes(signature, call, 2, 2),
+                            2 * (size_t)call->curve->order_bytes);
 }
 
 static bec_status der_encode(const bec_call *call) {
@@ -90,7 +89,8 @@ static bec_status der_decode(const bec_call *call) {
     uint8_t signature[BEC_MAX_SIGNATURE_SIZE], buffer[BEC_MAX_OCTETS], *der = buffer + sizeof buffer - length;
     memcpy(der, call->in[0]->octets.item, length);
     return signature_result(bec_signature_from_der_vartime(call->curve, signature,
-                                                           2 * (size_t)call->curve->order_bytes, der, length),
+                                                           2 * (size_t)call->curve->order_bytes,
+                                                           length > 0 ? der : NULL, length),
                             call, signature);
 }
 
