@@ -8,7 +8,7 @@ from taucheck.spec import resources
 from taucheck.spec.errors import BadInput
 
 _DEFINITION = re.compile(
-    r"^(?:FORMULA\((\w+),|\w[^;=(\n]*?\b(?:KERNEL\((\w+)\)|(\w+))\([^;{}]*\) \{)", re.MULTILINE
+    r"^(?:FORMULA\((\w+),|\w[^;=(\n]*?\b(?:KERNEL\((\w+)\)|(FE\(\w+\))|(\w+))\([^;{}]*\) ?\{)", re.MULTILINE
 )
 
 
@@ -28,13 +28,25 @@ def source_directory(impl: Path | None = None) -> Path:
 
 
 @cache
+def definitions(path: Path) -> list[tuple[str, int, int]]:
+    """Each function of a file: its name, and the first and last line of its heading."""
+    text = path.read_text(encoding="utf-8", errors="replace")
+
+    def line(offset: int) -> int:
+        return text.count("\n", 0, offset) + 1
+
+    return [
+        (match[match.lastindex or 0], line(match.start()), line(text.find("{", match.start())))
+        for match in _DEFINITION.finditer(text)
+    ]
+
+
+@cache
 def _definitions(source: Path) -> dict[str, str]:
     places: dict[str, str] = {}
     for path in sorted(source.glob("*/**/*.[ch]")):
-        text = path.read_text(encoding="utf-8", errors="replace")
-        for match in _DEFINITION.finditer(text):
-            line = text.count("\n", 0, match.start()) + 1
-            places.setdefault(match[match.lastindex or 0], f"impl/{path.relative_to(source)}:{line}")
+        for name, line, _ in definitions(path):
+            places.setdefault(name, f"impl/{path.relative_to(source)}:{line}")
     return places
 
 

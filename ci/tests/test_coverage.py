@@ -1,0 +1,66 @@
+import json
+
+import pytest
+
+from taucheck.cli.coverage import figures
+from taucheck.cli.coverage.profile import Function
+from taucheck.impl.source import locate
+from taucheck.spec.evidence import Outcome
+
+EVEN_BITS = "BEC_INLINE uint64_t even_bits(uint64_t x) {\n"
+PLANTED = f"""BEC_INLINE int never_called(int x) {{
+    return x + 1;
+}}
+
+{EVEN_BITS}    if (x == UINT64_C(0x0123456789abcdee))
+        x = 0;
+#ifdef HAVE_CLMUL
+    if (x + 1 == x)
+        x = 1;
+#endif
+    if (x == UINT64_C(0x0123456789abcde0))
+        x &= UINT64_C(0x5555555555555555);
+"""
+
+
+def measured(taucheck, tmp_path, *arguments):
+    done = taucheck("coverage", *arguments, "--json", "out")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert not list(tmp_path.glob("*.profraw"))
+    return {e["subject"]: e for e in json.loads((tmp_path / "out").read_text())["evidence"]}, done.stdout
+
+
+def test_planted_code_is_reported_unless_the_corpus_reaches_it(taucheck, planted, tmp_path):
+    (corpus := tmp_path / "mine" / "corpus").mkdir(parents=True)
+    (corpus / "requests.txt").write_text("# taucheck corpus, version 1\nfield.sqrt gf127 0123456789abcde0\n")
+    with planted("src/template/kernel_functions.h", EVEN_BITS, PLANTED) as impl:
+        records, text = measured(taucheck, tmp_path, "--curve", "gf127", "--impl", impl, "--dir", "mine")
+        location = locate("even_bits", impl)
+    assert records["never_called"]["outcome"] == "not run"
+    assert records["never_called"]["figures"]["lines covered"] == 0
+
+    record, line = records["even_bits"], int(location.rpartition(":")[2])
+    assert record["location"] == location
+    assert record["detail"] == (
+        f"uncovered lines: {line + 2}, {line + 5}; uncovered branches: {line + 1}:9 true, {line + 4}:9 true"
+    )
+    assert record["detail"] in text
+    assert (record["figures"]["branches"], record["figures"]["branches covered"]) == (6, 4)  # of three copies
+
+    for name, total in records["total"]["figures"].items():
+        assert total == records["product library"]["figures"][name] + records["variants"]["figures"][name]
+    assert records["total"]["outcome"] == "not run"
+
+
+@pytest.mark.parametrize(
+    ("lines", "branches", "outcome"),
+    [(980, 950, Outcome.PASSED), (979, 1000, Outcome.FAILED), (1000, 949, Outcome.FAILED)],
+)
+def test_the_total_fails_below_either_threshold(lines, branches, outcome):
+    ran, taken = {i: i < lines for i in range(1000)}, {(((i, 1),), True): i < branches for i in range(1000)}
+    total = figures.evidence([Function("f", "src/f.c", 1, ran, taken)], seed=0)[-1]
+    assert (total.subject, total.outcome) == ("total", outcome)
+
+
+def test_no_code_is_not_a_pass():
+    assert figures.evidence([], seed=0)[-1].outcome is Outcome.FAILED
