@@ -21,6 +21,18 @@ def main() -> int:
     commands = {
         c["file"]: c for c in json.loads((configured.directory / "compile_commands.json").read_text())
     }
+    # The NEON backend needs no C library, so clang reads it without a cross compiler's headers.
+    impl = configured.source
+    neon = str(impl / "simd/pmull.c")
+    flags = [
+        "--target=aarch64-linux-gnu",
+        "-march=armv8-a+crypto",
+        "-ffreestanding",
+        "-std=c11",
+        "-DBEC_M=283",
+    ]
+    flags += [f"-I{impl / 'include'}", f"-I{impl / 'src'}"]
+    commands.setdefault(neon, {"directory": str(impl), "file": neon, "arguments": ["clang", *flags, neon]})
     with tempfile.TemporaryDirectory() as database:
         Path(database, "compile_commands.json").write_text(json.dumps(list(commands.values())))
 

@@ -1,7 +1,8 @@
-"""The constant-time stage, its three methods, and the page that says what is declassified."""
+"""The constant-time stage, its methods, and the page that says what is declassified."""
 
 import platform
 import re
+import shlex
 from collections import Counter
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,7 @@ from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE, RELEASE_CLANG
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.evidence import Outcome
-from taucheck.spec.parameters import NATIVE_BACKENDS, find_curve
+from taucheck.spec.parameters import NATIVE_BACKENDS, ON_AARCH64, find_curve
 from taucheck.spec.stage import Selection, Settings
 
 ROOT = Path(__file__).parents[2]
@@ -26,6 +27,7 @@ LEAKS = {
     "a branch": "    if (bit)\n        bec_wipe(&F, 0);\n",
     "an address": "    static const volatile uint8_t table[2];\n    bit |= table[bit];\n",
 }
+EMULATED_LEAKS = LEAKS | {"an operand of a division": "    bit &= bec_opaque(7) / bec_opaque(bit + 5);\n"}
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
 
 
@@ -106,6 +108,30 @@ def test_each_method_names_a_planted_leak(planted, method, leak):
     assert leaky.location.startswith("impl/src/field.c:")
     assert leak in leaky.detail
     assert "--impl" in leaky.reproduce
+
+
+@pytest.mark.skipif(ON_AARCH64, reason="AArch64 is not emulated here")
+@pytest.mark.parametrize("leak", EMULATED_LEAKS)
+def test_the_emulator_names_a_planted_leak(planted, leak):
+    with planted("src/field.c", SELECT, EMULATED_LEAKS[leak] + SELECT) as impl:
+        check = stage.tracing(replace(K283, impl=impl)).check
+        leaky, sound = check([Item("pmull", CURVE.field, name) for name in ("bec_fe_select", "bec_fe_equal")])
+    assert (leaky.outcome, sound.outcome) == (Outcome.FAILED, Outcome.PASSED)
+    assert leaky.location.startswith("impl/src/field.c:")
+    assert leaky.detail.startswith(f"{leak} differs")
+
+
+@pytest.mark.skipif(ON_AARCH64, reason="AArch64 is not emulated here")
+def test_an_emulator_that_traces_nothing_gives_no_verdict():
+    method = stage.tracing(K283)
+    # The shell drops the four words that load the plugin.
+    runner = ("sh", "-c", f'shift 4; exec {shlex.join(method.driver.runner)} "$@"', "sh")
+    blind = replace(method, driver=replace(method.driver, runner=runner))
+    (record,) = blind.check([Item("pmull", CURVE.field, "kernel/mul")])
+    assert (record.outcome, record.detail) == (
+        Outcome.UNKNOWN,
+        "the call failed: the emulator traced nothing",
+    )
 
 
 def test_a_method_that_sees_nothing_fails_its_controls():

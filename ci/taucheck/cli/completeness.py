@@ -8,6 +8,7 @@ from taucheck.diff.scope import is_outside
 from taucheck.impl.source import source_directory
 from taucheck.spec.catalogue import operations
 from taucheck.spec.evidence import Evidence, Outcome
+from taucheck.spec.parameters import FOREIGN_BACKENDS, emulated
 from taucheck.spec.stage import Settings
 
 STAGE = "evidence"
@@ -51,6 +52,14 @@ def _unchecked(records: Sequence[Evidence], settings: Settings) -> Iterator[Evid
             detail = "nothing was compared: it is missing or lacks every operation, or `diff` did not run"
             claim, method = "some answer was compared with Sage", "the targets against the records"
             yield Evidence(STAGE, name, claim, method, Outcome.UNKNOWN, target=name, detail=detail)
+
+
+def left_out(stage: str = STAGE) -> Iterator[Evidence]:
+    """What a run on the default targets says of the backends that are not among them."""
+    for name in FOREIGN_BACKENDS:
+        detail = "this CPU cannot run it" + f"; --target {name} checks it under an emulator" * emulated(name)
+        claim, method = "was checked", "the targets against the backends"
+        yield Evidence(stage, name, claim, method, Outcome.NOT_RUN, target=name, detail=detail)
 
 
 def check(records: Sequence[Evidence], stages: Sequence[str], settings: Settings) -> list[Evidence]:

@@ -50,11 +50,13 @@ static void event(uint64_t value, const char *kind, const instruction *cause) {
     if (state == RECORDING) {
         require(recorded < MOST_EVENTS, "has no room for so long a trace");
         trace[recorded++] = value;
-    } else if (state == COMPARING && !difference.kind &&
-               (position == recorded || trace[position++] != value)) {
-        difference.kind = kind;
-        difference.where = cause;
-        difference.step = steps;
+    } else if (state == COMPARING && !difference.kind) {
+        if (position == recorded || trace[position] != value) {
+            difference.kind = kind;
+            difference.where = cause;
+            difference.step = steps;
+        }
+        position++;
     }
 }
 

@@ -18,6 +18,8 @@ AARCH64_BACKENDS = ("pmull", "portable-aarch64")
 ON_AARCH64 = platform.machine() == "aarch64"
 NATIVE_BACKENDS = ("portable", "pmull") if ON_AARCH64 else ("portable", "pclmul", "vpclmul")
 """Those that the ordinary build has."""
+FOREIGN_BACKENDS = ("pclmul", "vpclmul") if ON_AARCH64 else ("pmull",)
+"""Those of the other architecture. A command that is given no target reports them as not run."""
 
 
 def backend_name(target: str) -> str:

@@ -14,7 +14,7 @@ from taucheck.diff.process import LineProcess
 from taucheck.impl.build import build
 from taucheck.spec.catalogue import Choice, Operation, find_operation, operations
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import Curve, Domain
+from taucheck.spec.parameters import Curve, Domain, emulated
 from taucheck.spec.stage import Settings
 
 PEERS = ("openssl", "xs233")
@@ -65,6 +65,8 @@ def _commands(settings: Settings, required: Sequence[str]) -> dict[str, list[str
         try:
             if target in built.backends:
                 commands[target] = [str(built.program("bec-time")), target]
+            elif emulated(target):
+                raise CouldNotCheck("it needs an AArch64 processor, since an emulator's times mean nothing")
             elif target not in builders:
                 raise CouldNotCheck("this processor lacks its instructions")
             elif target == "openssl" or target in required or any(field.m == 233 for field in fields):

@@ -10,7 +10,7 @@ import typer
 
 from taucheck.cli import options
 from taucheck.spec.errors import BadInput, quoted
-from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS
+from taucheck.spec.parameters import BACKENDS, FOREIGN_BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.stage import Selection, Settings
 
 _PLOT_FORMATS = (".svg", ".png", ".pdf")
@@ -49,7 +49,9 @@ def bench(
     for target in named:
         if target not in (*BACKENDS, *plan.PEERS):
             raise BadInput(f"cannot time {quoted(target)}; bench knows {', '.join((*BACKENDS, *plan.PEERS))}")
-    chosen = tuple(dict.fromkeys([*(named or NATIVE_BACKENDS), *(plan.PEERS if peers else ())]))
+    chosen = tuple(
+        dict.fromkeys([*(named or NATIVE_BACKENDS + FOREIGN_BACKENDS), *(plan.PEERS if peers else ())])
+    )
     settings = Settings(Selection.named(curves or ()), chosen, seed, impl, directory)
     subjects = plan.Subject.named(ops or (), variants)
     plot = plot or (settings.directory / "bench.svg" if peers else None)

@@ -45,7 +45,7 @@ def diff(
         Selection.named(curves or ()), tuple(targets or Settings().targets), seed, impl, directory
     )
 
-    from taucheck.cli import runner, views
+    from taucheck.cli import completeness, runner, views
     from taucheck.cli.store import provenance
     from taucheck.diff import campaign, stage
     from taucheck.diff.comparison import Options
@@ -70,6 +70,7 @@ def diff(
         _wrapped(f"classes reached, {kind} ({len(names)}): {'; '.join(names)}")
     _remarks([record for record in records if record.target and record.domain])
     print()
+    records += () if targets else completeness.left_out("diff")
     views.conclude(records, run=run, json_file=json_file)
 
 

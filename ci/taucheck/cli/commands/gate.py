@@ -60,6 +60,7 @@ def gate(
     run = provenance.begin(settings, *names, completeness.STAGE)
     records = runner.run_stages([(n, importlib.import_module(STAGES[n]).jobs) for n in names], settings)
     records += completeness.check(records, names, settings)
+    records += () if targets else completeness.left_out()
     views.conclude(records, run=run, json_file=json_file, junit_file=junit_file, require_all=require_all)
 
 

@@ -66,7 +66,7 @@ def prove(
     ] = False,
 ) -> None:
     """Prove libbec's kernels, formulas and scalar arithmetic for all inputs, or someone else's kernel."""
-    from taucheck.cli import runner, views
+    from taucheck.cli import completeness, runner, views
     from taucheck.cli.store import provenance
     from taucheck.proofs import stage
     from taucheck.spec.evidence import Outcome
@@ -88,7 +88,9 @@ def prove(
     if not no_alias and all(value is None for value in foreign.values()):
         stages = [("prove", partial(stage.jobs, provers=(prover,))) for prover in provers]
         run = provenance.begin(settings, "prove", prover=only and provers)
-        views.conclude(runner.run_stages(stages, settings), run=run, json_file=json_file)
+        records = runner.run_stages(stages, settings)
+        records += () if target else completeness.left_out("prove")
+        views.conclude(records, run=run, json_file=json_file)
 
     if file is None or symbol is None or kind is None or poly is None:
         missing = ", ".join(name for name, value in foreign.items() if value is None)

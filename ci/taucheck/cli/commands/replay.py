@@ -26,7 +26,7 @@ def replay(
 ) -> None:
     """Reproduce a finding and show where it diverges. Exits with 0 if the fault is gone."""
     from taucheck.diff import findings, launch
-    from taucheck.spec.parameters import BACKENDS
+    from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS
     from taucheck.spec.protocol import Request
     from taucheck.spec.stage import Selection
 
@@ -53,7 +53,7 @@ def replay(
     from taucheck.diff.replay import reproduce
 
     selection = Selection.named([request.domain.name])
-    if finding.origin == "fuzz" and name in BACKENDS:  # it may show under the sanitizers only
+    if finding.origin == "fuzz" and name in NATIVE_BACKENDS:  # it may show under the sanitizers only
         from taucheck.fuzz import builds
 
         launcher = builds.launcher(builds.sanitized(selection.fields, impl), name, timeout)

@@ -70,6 +70,7 @@ def run(
     timeout: options.Timeout = None,
 ) -> None:
     """Run exported vectors and NIST's CAVP files, by default on the model and on every backend."""
+    from taucheck.cli import completeness
     from taucheck.diff import launch
     from taucheck.diff.scope import is_outside
     from taucheck.diff.vectors import files
@@ -97,6 +98,8 @@ def run(
             except launch.Unavailable as reason:
                 print(f"{name}: not run: {reason}")
                 statuses |= {Exit.COULD_NOT_CHECK} if targets else set()
+        for record in () if targets else completeness.left_out():
+            print(f"{record.target}: not run: {record.detail}")
         for path in found:
             try:
                 for tally in runner.run(path, opened, chosen, excused, partial(_report, path)):
