@@ -16,6 +16,7 @@ from taucheck.impl import toolchain
 from taucheck.proofs.kernels.foreign import prove_object
 from taucheck.proofs.kernels.polynomials import parse_field
 from taucheck.proofs.machine import elf, native
+from taucheck.proofs.machine.calls import Block, Call
 from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.evidence import Outcome
 from taucheck.spec.stage import Settings
@@ -28,7 +29,7 @@ QUICK = ["reduce283", "reduce283_staged", "reduce233", "sqr283", "sqr233_shuffle
 RIGHT = [
     *QUICK,
     *("reduce233_bitwise", "sqr233_by_mul", "mul233_masks", "mul233_spacing5", "mul233_mirrors"),
-    *("mul233_serial", "mul233_horner"),
+    *("mul233_serial", "mul233_horner", "mul233_shortcut"),
 ]
 WRONG = {
     "wrong_spacing4": ("mul233", "can carry into a bit that is used"),
@@ -38,6 +39,8 @@ WRONG = {
     "wrong_not_reduced": ("reduce283", "expected = 0x0"),
     "wrong_adds_to_out": ("reduce283", "out on entry"),
     "wrong_in_place": ("mul233", "with out the same buffer as"),
+    "wrong_shortcut": ("mul233", "the same buffer as b"),
+    "wrong_if_all_one": ("mul233", "with out the same buffer as a, with out the same buffer as b"),
     "wrong_if_unaligned": ("reduce283", "out = 0x1"),
     "wrong_writes_input": ("reduce283", "writes to byte 72 of the input a"),
     "wrong_writes_past": ("reduce283", "writes bytes 40 to 47 of out"),
@@ -46,21 +49,33 @@ WRONG = {
 }
 DECLINED = {
     "declined_table": ("sqr283", r"`\w+ .*` at \S+ reads memory \(as a table look-up does\)"),
-    "declined_branch": ("reduce283", r"`j\w+ .*` at \S+ is a branch that depends on the data"),
-    "declined_instruction": ("reduce283", "`rdtsc` at .* not modelled"),
+    "declined_branch": ("reduce283", r"`(j|b\.|cb)\w+ .*` at \S+ is a branch that depends on the data"),
+    "declined_instruction": ("reduce283", "`(rdtsc|mrs .*)` at .* not modelled"),
+    "declined_overlap": ("reduce283", r"`(j|b\.)\w+ .*` at \S+ depends on where the buffers lie"),
     "declined_global": ("reduce233", "reads the global exponents_in_a_variable"),
     "declined_call": ("reduce283", "calls elsewhere"),
 }
 PLAIN = "-O2 -g -c"
 HARDENED = "-O3 -march=haswell -fPIC -shared -s -fstack-protector-all -fcf-protection -D_FORTIFY_SOURCE=2"
+ARM = "-march=armv8-a+crypto"
+ARM_PLAIN = f"{ARM} {PLAIN}"
+ARM_HARDENED = (
+    "-O3 -march=armv8.4-a+crypto+sha3 -fPIC -shared -s -fstack-protector-all -mbranch-protection=standard "
+    "-D_FORTIFY_SOURCE=2"
+)
+ARM_WRONG = [symbol for symbol in WRONG if symbol != "wrong_alignment"]
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     @cache
-    def build(flags=PLAIN, compiler=toolchain.default_compiler):
+    def build(flags=PLAIN, compiler="gcc"):
+        command = [toolchain.clang() if compiler == "clang" else toolchain.default_compiler()]
+        if "armv8" in flags:
+            clang = compiler == "clang"
+            command = [*command, *toolchain.clang_for_aarch64()] if clang else [toolchain.aarch64_compiler()]
         target = tmp_path_factory.mktemp("foreign") / "kernels.bin"
-        subprocess.run([compiler(), *flags.split(), SOURCE, "-o", target], check=True, capture_output=True)
+        subprocess.run([*command, *flags.split(), SOURCE, "-o", target], check=True, capture_output=True)
         return target
 
     return build
@@ -73,19 +88,25 @@ def prove(path, symbol, like=None, settings=None, **options):
 
 @pytest.mark.parametrize(
     ("flags", "symbol"),
-    [(PLAIN, s) for s in RIGHT] + [(f, s) for f in ("-O0 -c", "-Os -fno-pic -c", HARDENED) for s in QUICK],
+    [(PLAIN, s) for s in RIGHT]
+    + [(f, s) for f in ("-O0 -c", "-Os -fno-pic -c", HARDENED) for s in QUICK]
+    + [(f, s) for f in (ARM_PLAIN, f"{ARM} -O0 -fpic -c", ARM_HARDENED) for s in QUICK]
+    + [(ARM_PLAIN, s) for s in ("mul233_spacing5", "mul233_shortcut")],
 )
 def test_right_kernels_are_proved(built, flags, symbol):
     record = prove(built(flags), symbol)
     assert record.outcome == Outcome.PROVED, record.detail
+    assert record.figures["instructions"] > 20
     assert (record.method == "Z3") == symbol.startswith("reduce")
     assert ("bound on carries" in record.method) == bool(re.search("spacing|mirrors|by_mul", symbol))
 
 
-@pytest.mark.parametrize("symbol", WRONG)
-def test_wrong_kernels_get_a_replayed_counterexample(built, symbol):
+@pytest.mark.parametrize(
+    ("flags", "symbol"), [(PLAIN, s) for s in WRONG] + [(ARM_PLAIN, s) for s in ARM_WRONG]
+)
+def test_wrong_kernels_get_a_replayed_counterexample(built, flags, symbol):
     like, expected = WRONG[symbol]
-    record = prove(built(), symbol, like)
+    record = prove(built(flags), symbol, like)
     assert record.outcome == Outcome.FAILED
     assert "replayed on the compiled code" in record.detail
     assert expected in record.detail
@@ -93,16 +114,27 @@ def test_wrong_kernels_get_a_replayed_counterexample(built, symbol):
 
 
 @pytest.mark.parametrize("symbol", DECLINED)
-def test_what_stops_a_proof_is_named(built, symbol):
+@pytest.mark.parametrize("flags", [PLAIN, ARM_PLAIN])
+def test_what_stops_a_proof_is_named(built, flags, symbol):
     like, expected = DECLINED[symbol]
-    record = prove(built(), symbol, like)
+    record = prove(built(flags), symbol, like)
     assert record.outcome == Outcome.UNKNOWN
     assert re.search(expected, record.detail)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("compiler", [toolchain.default_compiler, toolchain.clang])
-@pytest.mark.parametrize("flags", ["-O0 -c", "-O2 -fPIC -ffunction-sections -c", HARDENED])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        *("-O0 -c", "-O2 -fPIC -ffunction-sections -c", HARDENED, ARM_HARDENED),
+        *(
+            f"{ARM} {flags} -c"
+            for flags in ("-O0", "-O1 -mcmodel=tiny", "-O2 -fPIC -ffunction-sections", "-O3")
+        ),
+        f"{ARM} -Os -fno-pic -mcmodel=large -c",
+    ],
+)
 def test_every_kernel_under_other_compilers_and_flags(built, compiler, flags):
     path = built(flags, compiler)
     for symbol in RIGHT:
@@ -110,8 +142,10 @@ def test_every_kernel_under_other_compilers_and_flags(built, compiler, flags):
         # A compiler may turn these two's masks into branches, and clang does.
         branched = symbol in ("mul233_serial", "mul233_horner") and "is a branch" in record.detail
         assert record.outcome == Outcome.PROVED or branched, (symbol, record.detail)
-    for table, outcome in ((WRONG, Outcome.FAILED), (DECLINED, Outcome.UNKNOWN)):
-        assert {prove(path, symbol, like).outcome for symbol, (like, _) in table.items()} == {outcome}
+    for symbol in ARM_WRONG if "armv8" in flags else WRONG:
+        record = prove(path, symbol, WRONG[symbol][0])
+        assert record.outcome == Outcome.FAILED, (symbol, record.detail)
+    assert {prove(path, symbol, like).outcome for symbol, (like, _) in DECLINED.items()} == {Outcome.UNKNOWN}
 
 
 def test_a_counterexample_that_does_not_replay_is_no_finding(built, monkeypatch):
@@ -131,10 +165,8 @@ def test_the_loader_agrees_with_the_systems(built, tmp_path):
     out = (ctypes.c_uint64 * 4)()
     ctypes.CDLL(str(path)).reduce233(out, (ctypes.c_uint64 * 8)(*words))
     for image in map(elf.load, (path, built())):
-        blocks = [native.Block([0] * 4, True), native.Block(words, False)]
-        (returned,) = native.run(
-            image, [native.Call(image.function("reduce233").address, blocks, ["@0", "@1"])]
-        )
+        blocks = [Block([0] * 4, True), Block(words, False)]
+        (returned,) = native.run(image, [Call(image.function("reduce233").address, blocks, ["@0", "@1"])])
         assert returned.blocks[0] == list(out)
 
 

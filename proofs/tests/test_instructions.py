@@ -11,10 +11,11 @@ import pytest
 
 from taucheck.impl.toolchain import default_compiler
 from taucheck.proofs.machine import elf, executor, native
+from taucheck.proofs.machine.calls import Block, Call
+from taucheck.proofs.machine.flags import CONDITIONS, UNDEFINED
 from taucheck.proofs.machine.memory import Dependence, Region, Unsupported
 from taucheck.proofs.machine.words import ONES, Graph, evaluate
 from taucheck.proofs.machine.x86 import scalar, vector
-from taucheck.proofs.machine.x86.flags import CONDITIONS, UNDEFINED
 from taucheck.proofs.machine.x86.operands import NAMES
 from taucheck.proofs.machine.x86.program import X86
 
@@ -170,7 +171,7 @@ def disagreements(folder, repeats, count, only=""):
         if not re.match(rb"\x62|\x8f\xea", image.read(address[f"form{i}"], 2))  # AVX-512, and TBM
     ]
     calls = [
-        native.Call(address["harness"], [native.Block(state, True, 0)], ["@0", start])
+        Call(address["harness"], [Block(state, True, 0)], ["@0", start])
         for _, start, _, states in cases
         for state in states
     ]

@@ -14,10 +14,10 @@ from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.x86.program import X86
 from taucheck.proofs.solver import Solver
 from taucheck.spec.evidence import Outcome
-from taucheck.spec.parameters import NATIVE_BACKENDS, find_domain
+from taucheck.spec.parameters import AARCH64_BACKENDS, NATIVE_BACKENDS, backend_name, find_domain
 from taucheck.spec.stage import Selection, Settings
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the prover reads x86-64")
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="these tests patch x86-64 code")
 FIELD = find_domain("gf283")
 K283 = Settings(Selection.named(["K-283"]), cache=False)
 
@@ -35,13 +35,16 @@ def image():
     return elf.load(build([FIELD], ["bec_shared"]).library)
 
 
-def test_every_kernel_is_proved_and_has_its_place():
-    records = evidence(K283)
+@pytest.mark.parametrize("targets", [NATIVE_BACKENDS, AARCH64_BACKENDS], ids=["x86-64", "AArch64"])
+def test_every_kernel_is_proved_and_has_its_place(targets):
+    records = evidence(replace(K283, targets=targets))
     assert failures(records) == {}
     proved = {r.subject: r for r in records if r.outcome == Outcome.PROVED}
-    assert {
-        f"bec_gf283_{b}_{name}" for b in NATIVE_BACKENDS for name in library_claims(FIELD, b)
-    } < proved.keys()
+    for target, backend in zip(targets, map(backend_name, targets), strict=True):
+        for name in library_claims(FIELD, backend):
+            record = proved[f"bec_gf283_{backend}_{name}"]
+            assert record.target == target
+            assert record.figures["instructions"] > 0
     assert {r.method for name, r in proved.items() if "reduce" in name} == {"Z3"}
     assert all(r.location.startswith("impl/") for r in proved.values())
 
@@ -49,8 +52,13 @@ def test_every_kernel_is_proved_and_has_its_place():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "flavour"),
-    [(Settings(compiler="clang"), None), (Settings(targets=("portable",)), NO_INT128)],
-    ids=["clang", "no-int128"],
+    [
+        (Settings(compiler="clang"), None),
+        (Settings(targets=("portable",)), NO_INT128),
+        (Settings(targets=AARCH64_BACKENDS), None),
+        (Settings(targets=AARCH64_BACKENDS, compiler="clang"), None),
+    ],
+    ids=["clang", "no-int128", "aarch64", "aarch64-clang"],
 )
 def test_the_other_builds_are_proved_on_every_field(settings, flavour):
     records = evidence(settings, flavour)
@@ -74,6 +82,7 @@ def fault(file, old, new, backend, subject, detail, slow=True):
             "replayed",
             False,
         ),
+        fault("simd/neon_matrix.h", "v1_words(4, 8)", "v1_words(4, 4)", "pmull", "linear", "replayed", False),
         fault(
             "portable/clmul.h",
             "(a & (every_fifth << i))",
@@ -102,7 +111,7 @@ def test_a_fault_in_the_source_is_found_and_placed(planted, file, old, new, back
     record = found[subject if subject.startswith("bec_") else f"bec_gf283_{backend}_{subject}"]
     assert record.outcome == Outcome.FAILED
     assert detail in record.detail
-    assert subject in ("mul", "trace") or record.location.startswith(f"impl/{file}:")
+    assert subject in ("mul", "trace", "linear") or record.location.startswith(f"impl/{file}:")
     assert f"--impl={impl}" in record.reproduce
 
 

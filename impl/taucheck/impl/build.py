@@ -47,15 +47,19 @@ class Flavour:
 
     @property
     def compiler(self) -> Path:
-        if self.aarch64:
-            return toolchain.aarch64_compiler()
-        return toolchain.clang() if self.clang else toolchain.default_compiler()
+        if self.clang:
+            return toolchain.clang()
+        return toolchain.aarch64_compiler() if self.aarch64 else toolchain.default_compiler()
 
 
 RELEASE = Flavour("release")
 RELEASE_CLANG = Flavour("release-clang", clang=True)
 NO_INT128 = Flavour("no-int128", flags=("-DBEC_NO_INT128",), options=("-DBEC_SIMD=OFF",))
 AARCH64 = Flavour("aarch64", aarch64=True)
+
+
+def aarch64_clang() -> Flavour:
+    return Flavour("aarch64-clang", clang=True, flags=toolchain.clang_for_aarch64(), aarch64=True)
 
 
 def flavour_for(target: str, native: Flavour = RELEASE) -> Flavour:

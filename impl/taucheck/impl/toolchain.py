@@ -208,6 +208,18 @@ def aarch64_compiler() -> Path:
 
 
 @cache
+def clang_for_aarch64() -> tuple[str, ...]:
+    """The flags with which `clang()` uses the headers, libraries and linker of `aarch64_compiler()`."""
+
+    def ask(option: str) -> str:
+        return _run(aarch64_compiler(), option).strip()
+
+    sysroot, runtime = ask("-print-sysroot"), Path(ask("-print-libgcc-file-name")).parent
+    tools = (f"--gcc-install-dir={runtime}", f"--ld-path={ask('-print-prog-name=ld')}", "-Qunused-arguments")
+    return f"--target={ask('-dumpmachine')}", *[f"--sysroot={sysroot}"] * bool(sysroot), *tools
+
+
+@cache
 def aarch64_emulator() -> tuple[str, ...]:
     """The words to put before a program of `aarch64_compiler()`: none on AArch64, and else QEMU, which
     `$TAUCHECK_QEMU` names, with its options."""

@@ -1,8 +1,15 @@
 /* Kernels for GF(2^233) and GF(2^283) as other libraries write them: right ones, wrong ones, and right ones
  * that the prover must decline. */
-#include <immintrin.h>
 #include <stdint.h>
 #include <string.h>
+
+#ifdef __aarch64__
+#include <arm_neon.h>
+#define WITH(extension)
+#else
+#include <immintrin.h>
+#define WITH(extension) __attribute__((target(extension)))
+#endif
 
 typedef uint64_t u64;
 
@@ -63,7 +70,7 @@ void reduce233_bitwise(u64 *out, const u64 *a) {
 }
 
 /* An over-aligned frame, and a copy that the compiler vectorises behind a test for overlap. */
-__attribute__((noinline, target("avx2"))) void copy_words(u64 *to, const u64 *from, volatile int count) {
+__attribute__((noinline)) WITH("avx2") void copy_words(u64 *to, const u64 *from, volatile int count) {
     for (int i = 0, n = count; i < n; i++)
         to[i] = from[i];
 }
@@ -95,15 +102,21 @@ void sqr283(u64 *out, const u64 *a) {
 
 static const uint8_t nibble_squares[16] = {0, 1, 4, 5, 16, 17, 20, 21, 64, 65, 68, 69, 80, 81, 84, 85};
 
-__attribute__((target("ssse3"))) void sqr233_shuffle(u64 *out, const u64 *a) {
-    const __m128i table = _mm_loadu_si128((const __m128i *)nibble_squares), low = _mm_set1_epi8(15);
+WITH("ssse3") void sqr233_shuffle(u64 *out, const u64 *a) {
     u64 c[8];
     for (int i = 0; i < 4; i += 2) {
+#ifdef __aarch64__
+        const uint8x16_t table = vld1q_u8(nibble_squares), x = vld1q_u8((const uint8_t *)&a[i]);
+        const uint8x16_t even = vqtbl1q_u8(table, x & 15), odd = vqtbl1q_u8(table, x >> 4);
+        vst2q_u8((uint8_t *)&c[2 * i], ((uint8x16x2_t){{even, odd}}));
+#else
+        const __m128i table = _mm_loadu_si128((const __m128i *)nibble_squares), low = _mm_set1_epi8(15);
         const __m128i x = _mm_loadu_si128((const __m128i *)&a[i]);
         const __m128i even = _mm_shuffle_epi8(table, _mm_and_si128(x, low));
         const __m128i odd = _mm_shuffle_epi8(table, _mm_and_si128(_mm_srli_epi64(x, 4), low));
         _mm_storeu_si128((__m128i *)&c[2 * i], _mm_unpacklo_epi8(even, odd));
         _mm_storeu_si128((__m128i *)&c[2 * i + 2], _mm_unpackhi_epi8(even, odd));
+#endif
     }
     reduce233(out, c);
 }
@@ -129,9 +142,13 @@ static void schoolbook(u64 *c, const u64 *a, const u64 *b, int n, word_product *
         reduce233(out, c);                            \
     }
 
-__attribute__((target("pclmul"))) static void by_clmul(u64 c[2], u64 a, u64 b) {
+WITH("pclmul") static void by_clmul(u64 c[2], u64 a, u64 b) {
+#ifdef __aarch64__
+    vst1q_u64(c, vreinterpretq_u64_p128(vmull_p64(a, b)));
+#else
     const __m128i x = _mm_cvtsi64_si128((long long)a), y = _mm_cvtsi64_si128((long long)b);
     _mm_storeu_si128((__m128i *)c, _mm_clmulepi64_si128(x, y, 0));
+#endif
 }
 
 static void by_masks(u64 c[2], u64 a, u64 b) {
@@ -186,6 +203,14 @@ MUL233(mul233_mirrors, by_mirrors)
 
 void sqr233_by_mul(u64 *out, const u64 *a) {
     mul233_spacing5(out, a, a);
+}
+
+/* Squares if its operands are one buffer. */
+void mul233_shortcut(u64 *out, const u64 *a, const u64 *b) {
+    if (a == b)
+        sqr233_shuffle(out, a);
+    else
+        mul233_clmul(out, a, b);
 }
 
 /* Right to left, a bit at a time, reducing as it goes. */
@@ -264,6 +289,21 @@ void wrong_in_place(u64 *out, const u64 *a, const u64 *b) {
         out[i] ^= c[i];
 }
 
+void wrong_shortcut(u64 *out, const u64 *a, const u64 *b) {
+    if (a == b)
+        memmove(out, a, 4 * sizeof *a);
+    else
+        mul233_clmul(out, a, b);
+}
+
+void wrong_if_all_one(u64 *out, const u64 *a, const u64 *b) {
+    mul233_clmul(out, a, b);
+    if (out == a) {
+        if (*(const u64 *volatile *)&b == out)
+            *(volatile u64 *)out ^= 1;
+    }
+}
+
 void wrong_if_unaligned(u64 *out, const u64 *a) {
     reduce283(out, a);
     if ((uintptr_t)a % 16 != 0)
@@ -285,10 +325,12 @@ void wrong_reads_past(u64 *out, const u64 *a) {
     sqr283(out, a);
 }
 
+#ifdef __x86_64__
 void wrong_alignment(u64 *out, const u64 *a) {
     __asm__ volatile("movaps %0, %%xmm0" : : "m"(*a) : "xmm0");
     reduce283(out, a);
 }
+#endif
 
 /* Right, and outside what can be proved. */
 
@@ -306,8 +348,18 @@ void declined_branch(u64 *out, const u64 *a) {
         reduce283(out, a);
 }
 
+void declined_overlap(u64 *out, const u64 *a) {
+    reduce283(out, a);
+    if (a + 1 == out)
+        *(volatile u64 *)out = 0;
+}
+
 void declined_instruction(u64 *out, const u64 *a) {
+#ifdef __aarch64__
+    __asm__ volatile("mrs x9, cntvct_el0" : : : "x9");
+#else
     __asm__ volatile("rdtsc" : : : "eax", "edx");
+#endif
     reduce283(out, a);
 }
 

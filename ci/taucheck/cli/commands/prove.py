@@ -50,7 +50,7 @@ def prove(
     json_file: options.Json = None,
     directory: options.Directory = Path(".taucheck"),
     file: Annotated[
-        Path | None, _foreign("--object", "FILE", "An x86-64 ELF object or shared library.")
+        Path | None, _foreign("--object", "FILE", "An x86-64 or AArch64 ELF object or shared library.")
     ] = None,
     symbol: Annotated[
         str | None, _foreign("--symbol", "NAME", "Its function f(out, a) or f(out, a, b).")

@@ -8,7 +8,7 @@ from taucheck.proofs.kernels.polynomials import parse_field
 from taucheck.proofs.kernels.prover import Prover
 from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.lines import source_line
-from taucheck.proofs.machine.x86.program import X86
+from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.solver import Solver
 from taucheck.spec.evidence import Evidence
 from taucheck.spec.stage import Settings
@@ -30,7 +30,7 @@ def prove_object(
 
     def prove() -> list[Evidence]:
         verdict = Prover(
-            X86(image), function.address, claim, Solver.of(settings), function.name, ours=False
+            program_of(image), function.address, claim, Solver.of(settings), function.name, ours=False
         ).prove()
         detail = f"{verdict.detail}\n{ALIASING_HINT}" if verdict.aliased else verdict.detail
         place = source_line(image, verdict.place or function.address)
@@ -45,6 +45,7 @@ def prove_object(
                 count=verdict.count,
                 location=place or str(path),
                 detail=detail,
+                figures=verdict.figures,
             )
         ]
 

@@ -15,12 +15,13 @@ from taucheck.proofs.kernels.claims import Claim
 from taucheck.proofs.kernels.contracts import library_claims
 from taucheck.proofs.kernels.prover import Prover
 from taucheck.proofs.machine import elf
+from taucheck.proofs.machine.executor import Program
 from taucheck.proofs.machine.memory import Stop, Unsupported
-from taucheck.proofs.machine.x86.program import X86
+from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.parameters import Field
+from taucheck.spec.parameters import Field, backend_name
 from taucheck.spec.stage import Settings
 
 ALSO = "aliased or not, within its buffers, with no branch or address that depends on data"
@@ -62,8 +63,12 @@ class Instance:
     settings: Settings
     build: Build
     field: Field
-    backend: str
+    target: str
     reproduce: str
+
+    @property
+    def backend(self) -> str:
+        return backend_name(self.target)
 
     @property
     def prefix(self) -> str:
@@ -79,8 +84,10 @@ class Instance:
                 )
             ]
         members = table_members(self.build.source)
-        key: list[bytes | str] = [image.digest, repr(self.field), self.backend, *members]
-        records = cached(self.settings, ["kernels", *key], lambda: self._from_code(X86(image), members))
+        key: list[bytes | str] = [image.digest, repr(self.field), self.target, *members]
+        records = cached(
+            self.settings, ["kernels", *key], lambda: self._from_code(program_of(image), members)
+        )
         if self.backend in self.build.backends:
             key.append(self.build.eval.read_bytes())
             records += cached(self.settings, ["tables", *key], lambda: self._tables(image))
@@ -96,7 +103,7 @@ class Instance:
     ) -> Evidence:
         subject = name if name.startswith("bec_") else self.prefix + name
         return Evidence(
-            "prove", subject, claim, method, outcome, self.field.name, self.backend, count, detail=detail
+            "prove", subject, claim, method, outcome, self.field.name, self.target, count, detail=detail
         )
 
     def _unless(self, fault: str, name: str, claim: str, method: str, count: int) -> Evidence:
@@ -110,7 +117,7 @@ class Instance:
         )
         return replace(record, location=place, reproduce="" if record.outcome.held else self.reproduce)
 
-    def _from_code(self, program: X86, members: list[str]) -> Iterator[Evidence]:
+    def _from_code(self, program: Program, members: list[str]) -> Iterator[Evidence]:
         claims = library_claims(self.field, self.backend)
         functions = {
             s.name.removeprefix(self.prefix): s.address
@@ -130,10 +137,11 @@ class Instance:
         )
         yield from (self._inversion(program, chain) for chain in inversion.CHAINS)
 
-    def _kernel(self, program: X86, name: str, address: int, claim: Claim) -> Evidence:
+    def _kernel(self, program: Program, name: str, address: int, claim: Claim) -> Evidence:
         verdict = Prover(program, address, claim, Solver.of(self.settings), self.prefix + name).prove()
         statement = f"{claim.statement}; {ALSO}"
-        return self._record(name, statement, verdict.method, verdict.outcome, verdict.detail, verdict.count)
+        record = self._record(name, statement, verdict.method, verdict.outcome, verdict.detail, verdict.count)
+        return replace(record, figures=verdict.figures)
 
     def _wiring_fault(self, image: elf.Image, members: list[str], functions: dict[str, int]) -> str:
         """The rest of the library reaches a kernel through this table, so nothing unproved may be in it."""
@@ -147,7 +155,7 @@ class Instance:
         missing = sorted(functions.keys() - {*members})
         return f"it has no entry for {missing[0]}" if missing else ""
 
-    def _inversion(self, program: X86, chain: str) -> Evidence:
+    def _inversion(self, program: Program, chain: str) -> Evidence:
         name = "bec_fe_inv" if chain == "tabled" else "bec_fe_inv_by_chain"
         claim = f"c = a^(2^m − 2) along the {chain} chain, given the kernels and the tables"
         method = "symbolic execution on exponents"

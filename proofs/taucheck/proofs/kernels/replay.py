@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from taucheck.proofs.kernels.claims import RETURNED, Buffer, Claim, Words
 from taucheck.proofs.kernels.obligations import is_met
 from taucheck.proofs.machine import native
+from taucheck.proofs.machine.calls import Block, Call
 from taucheck.proofs.machine.elf import Image
 from taucheck.proofs.machine.words import Graph
 from taucheck.spec.errors import CouldNotCheck
@@ -49,7 +50,7 @@ def show_fault(
 
     for placement in (None, 0, 1):  # against the guard page above, against that below, and least aligned
         blocks = [
-            native.Block(
+            Block(
                 max((contents[name] for name in slots if slots[name] == i), key=len),
                 b.output,
                 placement and b.alignment,
@@ -57,7 +58,7 @@ def show_fault(
             for i, b in enumerate(owners)
         ]
         try:
-            (returned,) = native.run(image, [native.Call(entry, blocks, arguments)])
+            (returned,) = native.run(image, [Call(entry, blocks, arguments)])
         except native.Crash as crash:
             return [
                 *lines,

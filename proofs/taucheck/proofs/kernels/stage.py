@@ -3,36 +3,45 @@
 import shlex
 import subprocess
 
-from taucheck.impl import toolchain
-from taucheck.impl.build import RELEASE, RELEASE_CLANG, Flavour, build
+from taucheck.impl.build import RELEASE_CLANG, Flavour, aarch64_clang, build, flavour_for
 from taucheck.proofs.kernels.library import Instance
 from taucheck.spec.errors import CouldNotCheck
+from taucheck.spec.parameters import emulated
 from taucheck.spec.stage import Job, Settings
 
 
-def flavour_of(compiler: str | None) -> Flavour:
+def flavour_of(compiler: str | None, target: str = "portable") -> Flavour:
+    """The build of a target whose machine code is to be proved."""
+    if compiler == "clang":
+        return aarch64_clang() if emulated(target) else RELEASE_CLANG
+    flavour = flavour_for(target)
     if compiler == "gcc":
-        default = toolchain.default_compiler()
-        macros = subprocess.run([default, "-dM", "-E", "-xc", "-"], input=b"", capture_output=True).stdout
+        command = [str(flavour.compiler), "-dM", "-E", "-xc", "-"]
+        macros = subprocess.run(command, input=b"", capture_output=True).stdout
         if b"__clang__" in macros or b"__GNUC__" not in macros:
-            raise CouldNotCheck(f"the default compiler, {default}, is not gcc; set CC to a gcc")
-    return RELEASE_CLANG if compiler == "clang" else RELEASE
+            variable = "TAUCHECK_AARCH64_CC" if flavour.aarch64 else "CC"
+            raise CouldNotCheck(f"the default compiler, {command[0]}, is not gcc; set {variable} to a gcc")
+    return flavour
 
 
 def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
     fields = settings.selection.fields
-    if not fields or not settings.backends:
+    if not fields:
         return []
-    flavour = flavour or flavour_of(settings.compiler)
-    built = build(fields, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
+    flavours = {target: flavour or flavour_of(settings.compiler, target) for target in settings.backends}
+    builds = {
+        each: build(fields, ("bec_shared", "bec-eval"), flavour=each, impl=settings.impl)
+        for each in dict.fromkeys(flavours.values())
+    }
     options = [f"--impl={settings.impl}"] * bool(settings.impl)
     options += [f"--compiler={settings.compiler}"] * bool(settings.compiler)
     found = []
     for field in fields:
-        for backend in settings.backends:
-            command = ["taucheck", "prove", "--only=kernels", f"--curve={field.name}", f"--target={backend}"]
-            instance = Instance(settings, built, field, backend, shlex.join(command + options))
+        for target in settings.backends:
+            command = ["taucheck", "prove", "--only=kernels", f"--curve={field.name}", f"--target={target}"]
+            built = builds[flavours[target]]
+            instance = Instance(settings, built, field, target, shlex.join(command + options))
             found.append(
-                Job("prove", f"kernels {field.name} {backend}", instance.evidence, field.words**2 / 20)
+                Job("prove", f"kernels {field.name} {target}", instance.evidence, field.words**2 / 20)
             )
     return found

@@ -11,8 +11,9 @@ from typing import Any
 
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.elffile import ELFFile
-from elftools.elf.enums import ENUM_RELOC_TYPE_x64
 
+from taucheck.proofs.machine import relocations
+from taucheck.proofs.machine.relocations import AARCH64, X86_64
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 
 BASE = 0x2000_0000
@@ -22,8 +23,7 @@ LARGEST = 256 << 20
 STUB = 16
 """The room that stands for each symbol that the file does not define."""
 
-_RELOCATIONS = {number: name.removeprefix("R_X86_64_") for name, number in ENUM_RELOC_TYPE_x64.items()}
-_RELOCATIONS |= {41: "GOTPCRELX", 42: "REX_GOTPCRELX"}
+_ARCHITECTURES = {"EM_X86_64": X86_64, "EM_AARCH64": AARCH64}
 _INDIRECT = ("STT_LOOS", "STT_GNU_IFUNC")
 
 
@@ -51,6 +51,7 @@ class Image:
     symbols: list[Symbol] = field(default_factory=list)
     imports: dict[int, str] = field(default_factory=dict)
     shared: bool = False
+    architecture: str = X86_64
 
     def symbol(self, name: str) -> Symbol:
         named = [s for s in self.symbols if s.name == name]
@@ -99,8 +100,8 @@ class Image:
             raise ValueError("an address lies outside the file")
         self.memory[address - BASE : address - BASE + len(data)] = data
 
-    def _patch(self, address: int, value: int, size: int) -> None:
-        self._put(address, value.to_bytes(size, "little", signed=size == 4 or value < 0))
+    def _point(self, address: int, target: int) -> None:
+        self._put(address, target.to_bytes(8, "little", signed=target < 0))
 
     def _import(self, name: str) -> int:
         address = self._reserve(STUB, STUB)
@@ -108,11 +109,12 @@ class Image:
         return address
 
     def _leave(self, address: int, size: int, kind: str) -> None:
-        self.unresolved |= dict.fromkeys(range(address, address + size), f"R_X86_64_{kind}")
+        self.unresolved |= dict.fromkeys(range(address, address + size), kind)
 
     def _define(self, entry: Any, address: int) -> None:
         kind, bind = entry["st_info"]["type"], entry["st_info"]["bind"]
-        if entry.name and kind not in ("STT_SECTION", "STT_FILE", "STT_TLS"):
+        marker = kind == "STT_NOTYPE" and entry.name.startswith("$")  # of where code or data begins
+        if entry.name and not marker and kind not in ("STT_SECTION", "STT_FILE", "STT_TLS"):
             self.symbols.append(Symbol(entry.name, address, entry["st_size"], kind, bind == "STB_LOCAL"))
 
 
@@ -129,8 +131,10 @@ def load(path: Path) -> Image:
     image = Image(path, hashlib.sha256(data).hexdigest())
     try:
         elf = ELFFile(io.BytesIO(data))
-        if elf["e_machine"] != "EM_X86_64" or elf.elfclass != 64 or not elf.little_endian:
-            raise BadInput(f"{path} is for {elf.elfclass}-bit {elf.get_machine_arch()}, not for x86-64")
+        if elf["e_machine"] not in _ARCHITECTURES or elf.elfclass != 64 or not elf.little_endian:
+            kind = f"{elf.elfclass}-bit {'' if elf.little_endian else 'big-endian '}{elf.get_machine_arch()}"
+            raise BadInput(f"{path} is for {kind}, not for x86-64 or little-endian AArch64")
+        image.architecture = _ARCHITECTURES[elf["e_machine"]]
         if elf["e_type"] == "ET_REL":
             _link_object(elf, image)
         elif elf["e_type"] == "ET_DYN":
@@ -174,30 +178,34 @@ def _link_object(elf: Any, image: Image) -> None:
             if entry["st_shndx"] in starts:
                 address = starts[entry["st_shndx"]] + entry["st_value"]
                 image._define(entry, address)
-                indirect = entry["st_info"]["type"] in _INDIRECT
-                addresses.append(image._import(f"{entry.name} (ifunc)") if indirect else address)
+                chosen = entry["st_info"]["type"] in _INDIRECT
+                addresses.append(image._import(f"{entry.name} (ifunc)") if chosen else address)
             else:
                 addresses.append(
                     entry["st_value"] if entry["st_shndx"] == "SHN_ABS" else image._import(entry.name)
                 )
 
-    for table in sections:
-        if table["sh_type"] not in ("SHT_RELA", "SHT_REL") or table["sh_info"] not in starts:
-            continue
-        for entry in table.iter_relocations():
-            place, target = starts[table["sh_info"]] + entry["r_offset"], addresses[entry["r_info_sym"]]
-            kind, addend = _RELOCATIONS.get(entry["r_info_type"], "UNKNOWN"), entry["r_addend"]
-            if kind in ("GOTPCREL", "GOTPCRELX", "REX_GOTPCRELX"):
-                slot = image._reserve(8, 8)
-                image._patch(slot, target, 8)
-                image.constant.append(range(slot, slot + 8))
-                image._patch(place, slot + addend - place, 4)
-            elif kind in ("PC32", "PLT32", "PC64"):
-                image._patch(place, target + addend - place, 8 if kind == "PC64" else 4)
-            elif kind in ("32", "32S", "64"):
-                image._patch(place, target + addend, 8 if kind == "64" else 4)
-            elif kind != "NONE":
-                image._leave(place, 8 if kind.endswith("64") else 4, kind)
+    entries = [
+        (starts[table["sh_info"]] + entry["r_offset"], relocations.name(image.architecture, entry), entry)
+        for table in sections
+        if table["sh_type"] in ("SHT_RELA", "SHT_REL") and table["sh_info"] in starts
+        for entry in table.iter_relocations()
+    ]
+    indirect = sorted({entry["r_info_sym"] for _, kind, entry in entries if kind in relocations.THROUGH_GOT})
+    got = image._reserve(8 * len(indirect), relocations.PAGE)
+    image.constant.append(range(got, got + 8 * len(indirect)))
+    slots = {symbol: got + 8 * i for i, symbol in enumerate(indirect)}
+    for symbol, slot in slots.items():
+        image._point(slot, addresses[symbol])
+    for place, kind, entry in entries:
+        target = (slots if kind in relocations.THROUGH_GOT else addresses)[entry["r_info_sym"]]
+        if image.imports.get(target) == "_GLOBAL_OFFSET_TABLE_":
+            target = got
+        patch = relocations.apply(kind, image.read(place, 4), place, target, entry["r_addend"], got)
+        if patch is None:
+            image._leave(place, 8 if kind.endswith("64") else 4, kind)
+        else:
+            image._put(place, patch)
 
 
 def _link_library(elf: Any, image: Image) -> None:
@@ -227,17 +235,17 @@ def _link_library(elf: Any, image: Image) -> None:
             for entry in table.iter_relocations():
                 place = BASE + entry["r_offset"]
                 if name == "RELR":
-                    image._patch(place, BASE + int.from_bytes(image.read(place, 8), "little"), 8)
+                    image._point(place, BASE + int.from_bytes(image.read(place, 8), "little"))
                     continue
-                kind = _RELOCATIONS.get(entry["r_info_type"], "UNKNOWN")
-                if kind == "RELATIVE":
-                    image._patch(place, BASE + entry["r_addend"], 8)
-                elif kind in ("64", "GLOB_DAT", "JUMP_SLOT"):
+                kind = relocations.name(image.architecture, entry)
+                if kind in ("R_X86_64_RELATIVE", "R_AARCH64_RELATIVE"):
+                    image._point(place, BASE + entry["r_addend"])
+                elif (slot := kind.endswith(("GLOB_DAT", "JUMP_SLOT"))) or kind in relocations.POINTERS:
                     target = _bind(image, dynamic.get_symbol(entry["r_info_sym"]))
-                    image._patch(place, target + (entry["r_addend"] if kind == "64" else 0), 8)
-                    if kind != "64":
+                    image._point(place, target + (0 if slot and "X86" in kind else entry["r_addend"]))
+                    if slot:
                         image.constant.append(range(place, place + 8))
-                elif kind != "NONE":
+                elif not kind.endswith("_NONE"):
                     image._leave(place, 8, kind)
 
 

@@ -5,8 +5,8 @@ on the placement (an alignment, or a compiler's test for overlap) is followed bo
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from taucheck.proofs.machine.elf import Image
 from taucheck.proofs.machine.memory import (
@@ -24,7 +24,9 @@ from taucheck.proofs.machine.words import JUNK, LAYOUT, ONES, Graph, Value, Word
 MOST_STEPS = 3_000_000
 MOST_PATHS = 256
 STACK_BYTES = 1 << 20
+CHUNK = 512
 T = TypeVar("T")
+Meaning: TypeAlias = tuple[Callable[..., None], tuple[Any, ...]]
 
 
 class Instruction(NamedTuple):
@@ -36,19 +38,53 @@ class Instruction(NamedTuple):
     operands: tuple[Any, ...]
 
 
+def _refuse(machine: "Machine", reason: str) -> None:
+    raise Unsupported(reason)
+
+
 class Program(ABC):
     """An image, decoded as far as it has been run."""
+
+    longest: int
+    """The most bytes in an instruction."""
 
     def __init__(self, image: Image):
         self.image = image
         self.instructions: dict[int, Instruction] = {}
+        self._texts: dict[int, tuple[int, str, str]] = {}
 
     @abstractmethod
-    def decode(self, address: int) -> Instruction:
-        """Decode the instruction there and add it to `instructions`, or raise `Unsupported`."""
+    def disassemble(self, code: bytes, address: int) -> Iterable[tuple[int, int, str, str]]:
+        """The address, size, mnemonic and operands of each instruction, up to the first that is none."""
+
+    @abstractmethod
+    def look_up(self, address: int, size: int, mnemonic: str, operand_text: str) -> Meaning:
+        """The entry of the tables and the parsed operands. Raises `Unsupported` if there is none."""
 
     @abstractmethod
     def machine(self, graph: Graph, path: "Path") -> "Machine": ...
+
+    def decode(self, address: int) -> Instruction:
+        """Add the instruction there to `instructions`. One that is not modelled raises when it is run."""
+        image = self.image
+        if address not in self._texts:
+            part = next((part for part in image.code if address in part), None)
+            if part is None:
+                raise Unsupported("is not in the file's code")
+            code = image.read(address, min(CHUNK, part.stop - address))
+            self._texts |= {row[0]: row[1:] for row in self.disassemble(code, address)}
+        if address not in self._texts:
+            raise Unsupported(f"cannot be decoded (bytes {image.read(address, self.longest).hex(' ')})")
+        size, mnemonic, operands = self._texts[address]
+        try:
+            for byte in range(address, address + size) if image.unresolved else ():
+                if byte in image.unresolved:
+                    raise Unsupported(f"has an {image.unresolved[byte]} relocation, which is not modelled")
+            meaning = self.look_up(address, size, mnemonic, operands)
+        except Unsupported as reason:
+            meaning = _refuse, (str(reason),)
+        self.instructions[address] = Instruction(f"{mnemonic} {operands}".strip(), address + size, *meaning)
+        return self.instructions[address]
 
     def quote(self, address: int) -> str:
         instruction = self.instructions.get(address)
@@ -97,7 +133,14 @@ class Machine(ABC):
         self.caller = self.junk("the return address")
         self.next: Value = 0
         self.steps = 0
+        """How many instructions have run. A summarised function counts as one."""
         self.assumed: dict[Word, int] = {}
+        self.fork = 0
+        """The address of the last instruction that made an assumption."""
+        self.apart: set[Value] = set()
+        """Conditions that two buffers are one, which the caller of this run rules out."""
+        self.compared = False
+        """Whether the code has asked one of those."""
 
     @abstractmethod
     def enter(self, arguments: list[Value]) -> None:
@@ -126,6 +169,11 @@ class Machine(ABC):
         if found is None or found[0] is not self.stack:
             raise Unsupported("runs with a stack pointer that has left the stack")
         return found[1] - self.red_zone
+
+    def _lose_what_is_below_the_stack(self) -> None:
+        top = (self._stack_floor() + self.red_zone) // 8
+        self.stack.words = {i: word for i, word in self.stack.words.items() if i >= top}
+        self.stack.epoch = f"after step {self.steps}"
 
     def call(
         self, entry: int, arguments: list[Value], summaries: Mapping[int, "Summary"] | None = None
@@ -162,8 +210,12 @@ class Machine(ABC):
     def settle(self, condition: Value) -> Value:
         """A condition on the placement of buffers takes one value on this path, and the other on another."""
         if isinstance(condition, Word) and condition.taint == LAYOUT:
+            for value in (0, 1):
+                if self.g.xor(condition, value) in self.apart:
+                    self.compared = True
+                    return value
             if condition not in self.assumed:
-                self.assumed[condition] = self.path.choose()
+                self.assumed[condition], self.fork = self.path.choose(), self.g.place
             return self.assumed[condition]
         return condition
 
@@ -182,6 +234,12 @@ class Machine(ABC):
                 bits = (region.residue + offset) & low
                 return bits if low == y else self.g.sub(x, bits)
         return self.g.and_(x, y)
+
+    def set_bits(self, x: Value, y: Value) -> Value:
+        """x OR y. Compilers add to an aligned pointer by setting its low bits."""
+        if isinstance(y, int) and self.memory.locate(x) and isinstance(common := self.mask(x, y), int):
+            return self.g.add(x, y - common)
+        return self.g.or_(x, y)
 
     def copy(self, target: Value, source: Value, size: int) -> None:
         if size:

@@ -1,4 +1,4 @@
-"""Calls a function of an image on the real CPU, in a child process, between guard pages."""
+"""Calls a function of an image in a child process, between guard pages: on this CPU, or else under QEMU."""
 
 import json
 import platform
@@ -6,41 +6,17 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from taucheck.proofs.machine.aarch64 import child
+from taucheck.proofs.machine.calls import OCCUPIED, Call, Return
 from taucheck.proofs.machine.elf import BASE, Image
 from taucheck.proofs.machine.executor import LIBC
+from taucheck.proofs.machine.relocations import AARCH64
 from taucheck.spec.errors import CouldNotCheck
 
 SECONDS = 60
 ATTEMPTS = 8
-OCCUPIED = 75
-"""The child's exit status if something else lies where the image must."""
-
-
-@dataclass(frozen=True)
-class Block:
-    """A buffer, with its content on entry."""
-
-    words: list[int]
-    writable: bool
-    offset: int | None = None
-    """How many bytes after a guard page it begins. By default it ends at one."""
-
-
-@dataclass(frozen=True)
-class Call:
-    entry: int
-    blocks: list[Block]
-    arguments: list[int | str]
-    """A number, or `"@i"` for the address of block i."""
-
-
-@dataclass(frozen=True)
-class Return:
-    result: int
-    blocks: list[list[int]]
 
 
 class Crash(Exception):
@@ -48,12 +24,18 @@ class Crash(Exception):
 
 
 def run(image: Image, calls: Sequence[Call]) -> list[Return]:
+    imports = [(address, name) for address, name in image.imports.items() if name in LIBC]
+    if image.architecture == AARCH64:
+        return child.returns(_ask(child.command(), child.request(image, imports, calls)), calls)
     if platform.machine() != "x86_64" or sys.platform != "linux":
         raise CouldNotCheck("this machine cannot run x86-64 ELF code")
-    imports = [(address, name) for address, name in image.imports.items() if name in LIBC]
     header = {"base": BASE, "occupied": OCCUPIED, "imports": imports, "calls": calls}
     request = json.dumps(header, default=vars).encode() + b"\n" + image.memory
-    command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("child.py"))]
+    command = [sys.executable, "-I", "-S", str(Path(__file__).parent / "x86" / "child.py")]
+    return [Return(*row) for row in json.loads(_ask(command, request))]
+
+
+def _ask(command: list[str], request: bytes) -> bytes:
     for _ in range(ATTEMPTS):  # the child's heap is placed at random
         try:
             done = subprocess.run(command, input=request, capture_output=True, timeout=SECONDS, check=False)
@@ -67,4 +49,4 @@ def run(image: Image, calls: Sequence[Call]) -> list[Return]:
         raise Crash(signal.Signals(-done.returncode).name)
     if done.returncode:
         raise CouldNotCheck(f"the process that runs the code ended with status {done.returncode}")
-    return [Return(*row) for row in json.loads(done.stdout)]
+    return done.stdout

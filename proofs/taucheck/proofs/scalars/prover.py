@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from taucheck.proofs.machine import native
+from taucheck.proofs.machine.calls import Block, Call
 from taucheck.proofs.machine.executor import Machine, Program
 from taucheck.proofs.machine.memory import Dependence, Region, Stop, Violation
 from taucheck.proofs.machine.words import DATA, ONES, Graph, Op, Value, Word, cone, evaluate, signed
@@ -124,9 +125,9 @@ def _judge(
 def _replay(program: Program, entry: int, case: Case, trials: list[dict[Word, int]]) -> list[str]:
     buffers = case.buffers
     calls = [
-        native.Call(
+        Call(
             entry,
-            [native.Block(evaluate(b.words, trial), b.writable) for b in buffers],
+            [Block(evaluate(b.words, trial), b.writable) for b in buffers],
             [
                 f"@{buffers.index(a)}" if isinstance(a, Buffer) else evaluate([a], trial)[0]
                 for a in case.arguments.values()

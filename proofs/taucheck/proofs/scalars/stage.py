@@ -11,7 +11,7 @@ from taucheck.impl.source import locate
 from taucheck.proofs.cache import cached
 from taucheck.proofs.kernels.stage import flavour_of
 from taucheck.proofs.machine import elf
-from taucheck.proofs.machine.x86.program import X86
+from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.scalars import bounds, digit_sets, lemmas, multiword, prover, sizes, steps
 from taucheck.proofs.scalars.prover import Contract
 from taucheck.proofs.scalars.sizes import Sizes
@@ -127,7 +127,7 @@ class Scalars:
 
         def prove() -> Iterator[Evidence]:
             try:
-                program = X86(_image(file, file.stat().st_mtime_ns))
+                program = program_of(_image(file, file.stat().st_mtime_ns))
                 verdict = prover.prove(program, contract, Solver.of(self.settings))
             except BadInput as error:
                 verdict = prover.Verdict(Outcome.UNKNOWN, 0, str(error))

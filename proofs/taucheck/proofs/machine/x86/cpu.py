@@ -1,9 +1,9 @@
 """The registers, and the System V calling convention."""
 
 from taucheck.proofs.machine.executor import Machine, Path, Program
+from taucheck.proofs.machine.flags import UNDEFINED, Flags
 from taucheck.proofs.machine.memory import STACK, Unsupported, Violation
 from taucheck.proofs.machine.words import Graph, Value, ones
-from taucheck.proofs.machine.x86.flags import UNDEFINED, Flags
 from taucheck.proofs.machine.x86.operands import (
     NAMES,
     RAX,
@@ -65,9 +65,7 @@ class Cpu(Machine):
 
     def return_(self, result: Value | None = None) -> None:
         self.next = self.pop()
-        top = (self._stack_floor() + self.red_zone) // 8
-        self.stack.words = {i: word for i, word in self.stack.words.items() if i >= top}
-        self.stack.epoch = f"after step {self.steps}"
+        self._lose_what_is_below_the_stack()
         self._scramble(self.stack.epoch, PRESERVED)
         if result is not None:
             self.registers[RAX] = result

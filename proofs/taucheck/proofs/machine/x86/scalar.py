@@ -5,10 +5,11 @@ from functools import partial, reduce
 from typing import TypeAlias
 
 from taucheck.proofs.machine.executor import STACK_BYTES
+from taucheck.proofs.machine.flags import CONDITIONS, UNDEFINED, Logic, Sum, condition
+from taucheck.proofs.machine.lanes import SHIFTS, by_count, reverse
 from taucheck.proofs.machine.memory import Unsupported, Violation
-from taucheck.proofs.machine.words import ONES, Graph, Value, Word, may, ones, positions, signed
+from taucheck.proofs.machine.words import ONES, Graph, Value, Word, ones, positions, signed
 from taucheck.proofs.machine.x86.cpu import Cpu
-from taucheck.proofs.machine.x86.flags import CONDITIONS, UNDEFINED, Logic, Sum, condition
 from taucheck.proofs.machine.x86.operands import RAX, RBP, RCX, RDI, RDX, RSI, RSP, Mem, Operand, Reg
 
 Place: TypeAlias = Reg | Mem
@@ -39,8 +40,7 @@ def xchg(cpu: Cpu, d: Place, s: Reg) -> None:
 
 
 def bswap(cpu: Cpu, d: Place, s: Place | None = None) -> None:
-    g, x = cpu.g, cpu.read(s or d)
-    cpu.write(d, reduce(g.xor, (g.shift(g.field(x, i, 8), d.bits - 8 - i) for i in range(0, d.bits, 8))))
+    cpu.write(d, reverse(cpu.g, cpu.read(s or d), 8, d.bits))
 
 
 def cmov(code: str, cpu: Cpu, d: Reg, s: Place) -> None:
@@ -98,17 +98,6 @@ def logic(combine: Callable[[Cpu, Value, Value], Value], keep: bool, cpu: Cpu, d
     cpu.flags = Logic(result, d.bits)
     if keep:
         cpu.write(d, result)
-
-
-def _and(cpu: Cpu, x: Value, y: Value) -> Value:
-    return cpu.mask(x, y)
-
-
-def _or(cpu: Cpu, x: Value, y: Value) -> Value:
-    """Compilers add to an aligned pointer by setting its low bits."""
-    if isinstance(y, int) and cpu.memory.locate(x) and isinstance(common := cpu.mask(x, y), int):
-        return cpu.g.add(x, y - common)
-    return cpu.g.or_(x, y)
 
 
 def andn(cpu: Cpu, d: Reg, x: Reg, y: Place) -> None:
@@ -173,28 +162,6 @@ def count_zeros(leading: bool, cpu: Cpu, d: Reg, s: Place) -> None:
 
 
 # Shifts
-
-
-def by_count(g: Graph, x: Value, count: Value, step: Callable[[Value, int], Value]) -> Value:
-    """`step(x, count)`, as a barrel shifter if the count is symbolic."""
-    if isinstance(count, int):
-        return step(x, count)
-    for i in positions(may(count)):
-        x = g.select(g.bit(count, i), step(x, 1 << i), x)
-    return x
-
-
-def _rotate(g: Graph, x: Value, n: int, bits: int) -> Value:
-    return g.and_(g.xor(g.shift(x, n % bits), g.shift(x, n % bits - bits)), ones(bits))
-
-
-SHIFTS: dict[str, Callable[[Graph, Value, int, int], Value]] = {
-    "shl": lambda g, x, n, bits: g.and_(g.shift(x, n), ones(bits)),
-    "shr": lambda g, x, n, bits: g.shift(x, -n),
-    "sar": lambda g, x, n, bits: g.shift_signed(x, n, bits),
-    "rol": _rotate,
-    "ror": lambda g, x, n, bits: _rotate(g, x, -n, bits),
-}
 
 
 def _count(cpu: Cpu, n: Operand, bits: int) -> Value:
@@ -351,9 +318,9 @@ TABLE: dict[str, Callable[..., None]] = {
     **{f"j{code}": partial(jump_if, code) for code in CONDITIONS},
     **{f"cmov{code}": partial(cmov, code) for code in CONDITIONS},
     **{f"set{code}": partial(set_if, code) for code in CONDITIONS},
-    "and": partial(logic, _and, True),
-    "test": partial(logic, _and, False),
-    "or": partial(logic, _or, True),
+    "and": partial(logic, Cpu.mask, True),
+    "test": partial(logic, Cpu.mask, False),
+    "or": partial(logic, Cpu.set_bits, True),
     "xor": partial(logic, lambda cpu, x, y: cpu.g.xor(x, y), True),
     "not": lambda cpu, d: cpu.write(d, cpu.g.xor(cpu.read(d), ONES)),
     "andn": andn,

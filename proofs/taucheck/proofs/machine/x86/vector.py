@@ -4,33 +4,18 @@ A meaning maps the words of the sources, and any immediate, to the words of the 
 in either encoding.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any, TypeAlias
 
+from taucheck.proofs.machine.flags import Logic
+from taucheck.proofs.machine.lanes import SHIFTS, Words, by_count, join, split, window
 from taucheck.proofs.machine.words import ONES, Graph, Value, may, ones
 from taucheck.proofs.machine.x86.cpu import Cpu
-from taucheck.proofs.machine.x86.flags import Logic
 from taucheck.proofs.machine.x86.operands import Mem, Operand, Vec
-from taucheck.proofs.machine.x86.scalar import SHIFTS, by_count
 
-Words: TypeAlias = list[Value]
 Meaning: TypeAlias = Callable[..., Words]
 WIDTHS = {"b": 8, "w": 16, "d": 32, "q": 64}
-
-
-def split(g: Graph, words: Words, bits: int) -> Words:
-    return [g.field(word, low, bits) for word in words for low in range(0, 64, bits)]
-
-
-def join(g: Graph, elements: Iterable[Value], bits: int) -> Words:
-    """The inverse of `split`. Each element is cut to its width."""
-    words: Words = []
-    for i, element in enumerate(elements):
-        low = i * bits % 64
-        part = g.shift(g.and_(element, ones(bits)), low)
-        words.append(g.xor(words.pop(), part) if low else part)
-    return words
 
 
 def in_lanes(meaning: Meaning) -> Meaning:
@@ -53,13 +38,6 @@ def each(bits: int, meaning: Callable[..., Value]) -> Meaning:
         (meaning(g, *elements) for elements in zip(*(split(g, s, bits) for s in sources), strict=True)),
         bits,
     )
-
-
-def _window(g: Graph, words: Words, start: int) -> Words:
-    """Sixteen bytes from byte `start` on, with zeros on both sides."""
-    index, low = start // 8, 8 * (start % 8)
-    padded = [words[i] if 0 <= i < len(words) else 0 for i in range(index, index + 3)]
-    return [g.xor(g.shift(padded[i], -low), g.shift(padded[i + 1], 64 - low)) for i in (0, 1)]
 
 
 def _shift_element(kind: str, bits: int, g: Graph, x: Value, count: Value) -> Value:
@@ -203,9 +181,9 @@ UPDATING: dict[str, Meaning] = {
     **{n: _bitwise(f) for op, f in _BITWISE.items() for n in (f"p{op}", f"{op}ps", f"{op}pd")},
     **{name + w: meaning for w, bits in WIDTHS.items() for name, meaning in _of_width(bits).items()},
     **{f"p{name}{w}": partial(shift, kind, WIDTHS[w]) for name, kind, w in _SHIFTS},
-    "pslldq": in_lanes(lambda g, x, n: _window(g, x, -n)),
-    "psrldq": in_lanes(_window),
-    "palignr": in_lanes(lambda g, x, y, n: _window(g, y + x, n)),
+    "pslldq": in_lanes(lambda g, x, n: window(g, x, -n)),
+    "psrldq": in_lanes(window),
+    "palignr": in_lanes(lambda g, x, y, n: window(g, y + x, n)),
     "pclmulqdq": in_lanes(clmul),
     "pmuludq": each(64, lambda g, x, y: g.mul(g.and_(x, ones(32)), g.and_(y, ones(32)))[0]),
     "pmulld": each(32, lambda g, x, y: g.mul(x, y)[0]),

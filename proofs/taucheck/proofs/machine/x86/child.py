@@ -1,4 +1,4 @@
-"""The child process of `native.run`. It imports nothing of taucheck, so that it starts at once."""
+"""The child process of `native.run` for x86-64 code. It imports nothing of taucheck, so it starts at once."""
 
 import ctypes
 import json

@@ -1,4 +1,7 @@
-"""The status flags, computed only when something reads them."""
+"""The status flags, computed only when something reads them.
+
+Flags and conditions have their x86-64 names, and after a subtraction c is the borrow.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -1,0 +1,1 @@
+"""AArch64 under the procedure call standard, AAPCS64."""
