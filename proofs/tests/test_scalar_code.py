@@ -9,8 +9,8 @@ import z3
 from taucheck.impl import toolchain
 from taucheck.impl.source import source_directory
 from taucheck.proofs.machine import elf
+from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.machine.words import ONES, Graph, evaluate
-from taucheck.proofs.machine.x86.program import X86
 from taucheck.proofs.scalars import multiword, prover, stage, steps
 from taucheck.proofs.scalars.integers import Integers
 from taucheck.proofs.solver import Solver
@@ -33,15 +33,15 @@ CONTRACTS = {
 
 @pytest.fixture
 def compiled(tmp_path):
-    def compile_(file, old="", new=""):
+    def compile_(file, old="", new="", compiler=toolchain.default_compiler):
         text = (SOURCE / file).read_text(encoding="utf-8")
         assert not old or text.count(old) == 1
         (tmp_path / "code.c").write_text(text.replace(old, new), encoding="utf-8")
         folders = [f"-I{folder}" for folder in (SOURCE / "include", SOURCE / "src", (SOURCE / file).parent)]
         others = [] if file == MULTIWORD else [SOURCE / MULTIWORD]
-        command = [toolchain.default_compiler(), "-O2", "-fPIC", "-shared", "-fvisibility=hidden", *folders]
+        command = [compiler(), "-O2", "-fPIC", "-shared", "-fvisibility=hidden", *folders]
         subprocess.run([*command, tmp_path / "code.c", *others, "-o", tmp_path / "code.so"], check=True)
-        return X86(elf.load(tmp_path / "code.so"))
+        return program_of(elf.load(tmp_path / "code.so"))
 
     return compile_
 
@@ -50,8 +50,9 @@ def prove(program, symbol, solver=None):
     return prover.prove(program, CONTRACTS[symbol], solver or Solver())
 
 
-def test_the_helpers_are_proved(compiled):
-    program = compiled(MULTIWORD)
+@pytest.mark.parametrize("compiler", [toolchain.default_compiler, toolchain.aarch64_compiler])
+def test_the_helpers_are_proved(compiled, compiler):
+    program = compiled(MULTIWORD, compiler=compiler)
     for symbol in (s for s in CONTRACTS if s.startswith("bec_mw_")):
         verdict = prove(program, symbol)
         assert (verdict.outcome, verdict.detail) == (Outcome.PROVED, "")
@@ -129,6 +130,13 @@ def test_a_planted_fault_is_replayed_on_the_compiled_code(compiled, fault):
     assert "counterexample, replayed on the compiled code" in verdict.detail
 
 
+def test_a_planted_fault_is_replayed_under_the_emulator(compiled):
+    symbol, *change = FAULTS["one word in 2^64"]
+    verdict = prove(compiled(*change, compiler=toolchain.aarch64_compiler), symbol)
+    assert verdict.outcome is Outcome.FAILED
+    assert "counterexample, replayed on the compiled code" in verdict.detail
+
+
 def test_a_read_past_the_end_is_a_finding(compiled):
     verdict = prove(compiled(MULTIWORD, "i + 1 < n; i++", "i < n; i++"), "bec_mw_shift_right")
     assert verdict.outcome is Outcome.FAILED
@@ -192,8 +200,10 @@ def evidence(**options):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("compiler", [None, "clang"])
-def test_the_built_library_is_proved(compiler):
-    records = evidence(compiler=compiler)
+@pytest.mark.parametrize(("target", "label"), [("portable", ""), ("pmull", "pmull")])
+def test_the_built_library_is_proved(compiler, target, label):
+    records = evidence(compiler=compiler, targets=(target,))
+    assert {r.target for r in records} == {label}
     assert [r for r in records if r.outcome is not Outcome.PROVED or not r.location or not r.count] == []
     assert {*CONTRACTS, "bec_scalar_inv", "tau_loop", "tau.digits"} <= {r.subject for r in records}
 

@@ -10,8 +10,8 @@ from taucheck.spec.parameters import emulated
 from taucheck.spec.stage import Job, Settings
 
 
-def flavour_of(compiler: str | None, target: str = "portable") -> Flavour:
-    """The build of a target whose machine code is to be proved."""
+def flavour_of(compiler: str | None, target: str = "") -> Flavour:
+    """The build of a target whose machine code is to be proved; by default, the ordinary one."""
     if compiler == "clang":
         return aarch64_clang() if emulated(target) else RELEASE_CLANG
     flavour = flavour_for(target)

@@ -11,11 +11,18 @@ _NAMES = {
     X86_64: {number: name for name, number in ENUM_RELOC_TYPE_x64.items()}
     | {41: "R_X86_64_GOTPCRELX", 42: "R_X86_64_REX_GOTPCRELX"},
     AARCH64: {number: name for name, number in ENUM_RELOC_TYPE_AARCH64.items()}
-    | {0: "R_AARCH64_NONE", 299: "R_AARCH64_LDST128_ABS_LO12_NC", 313: "R_AARCH64_LD64_GOTPAGE_LO15"},
+    | {
+        0: "R_AARCH64_NONE",
+        309: "R_AARCH64_GOT_LD_PREL19",
+        299: "R_AARCH64_LDST128_ABS_LO12_NC",
+        313: "R_AARCH64_LD64_GOTPAGE_LO15",
+    },
 }
 POINTERS = ("R_X86_64_64", "R_AARCH64_ABS64")
 _X86_GOT = ("R_X86_64_GOTPCREL", "R_X86_64_GOTPCRELX", "R_X86_64_REX_GOTPCRELX")
-_AARCH64_GOT = ("R_AARCH64_ADR_GOT_PAGE", "R_AARCH64_LD64_GOT_LO12_NC", "R_AARCH64_LD64_GOTPAGE_LO15")
+_AARCH64_GOT = tuple(
+    f"R_AARCH64_{kind}" for kind in ("ADR_GOT_PAGE", "LD64_GOT_LO12_NC", "LD64_GOTPAGE_LO15", "GOT_LD_PREL19")
+)
 THROUGH_GOT = _X86_GOT + _AARCH64_GOT
 """Their target is the symbol's slot in the global offset table."""
 
@@ -27,10 +34,8 @@ _DATA = {
 }
 """The size, and whether the value counts from its own place."""
 _BRANCHES = {
-    "CALL26": (0, 26),
-    "JUMP26": (0, 26),
-    "CONDBR19": (5, 19),
-    "LD_PREL_LO19": (5, 19),
+    **dict.fromkeys(("CALL26", "JUMP26"), (0, 26)),
+    **dict.fromkeys(("CONDBR19", "LD_PREL_LO19", "GOT_LD_PREL19"), (5, 19)),
     "TSTBR14": (5, 14),
 }
 """The lowest bit and the width of a distance in instructions."""

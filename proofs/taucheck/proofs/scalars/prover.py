@@ -139,7 +139,7 @@ def _replay(program: Program, entry: int, case: Case, trials: list[dict[Word, in
         before = [call.blocks[int(a[1:])].words if isinstance(a, str) else a for a in call.arguments]
         after = {b.name: words for b, words in zip(buffers, back.blocks, strict=True) if b.writable}
         if not case.is_right(*before, back.result, *after.values()):
-            rows = [*zip(case.arguments, before, strict=True), ("rax on return", back.result)]
+            rows = [*zip(case.arguments, before, strict=True), ("the result", back.result)]
             rows += [(f"{name} on return", words) for name, words in after.items()]
             lines = (f"  {name} = {v if isinstance(v, int) else number(v):#x}" for name, v in rows)
             return ["counterexample, replayed on the compiled code:", *lines]

@@ -18,7 +18,7 @@ from taucheck.proofs.scalars.sizes import Sizes
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.parameters import Curve
+from taucheck.spec.parameters import Curve, emulated
 from taucheck.spec.stage import Job, Settings
 
 BY_Z3 = "a model, not the C; Z3"
@@ -120,6 +120,8 @@ class Scalars:
     settings: Settings
     build: Build
     sizes: Sizes
+    target: str = ""
+    """Empty for the ordinary build, whose backends share this code."""
 
     def function(self, file: Path, symbol: str) -> list[Evidence]:
         contracts = (*product_contracts(self.sizes), *variant_contracts(self.sizes))
@@ -184,20 +186,26 @@ class Scalars:
         settings = self.settings
         command = ["taucheck", "prove", "--only=scalars"]
         command += [f"--curve={record.domain or settings.selection.curves[0].name}"]
+        command += [f"--target={self.target}"] * bool(self.target)
         command += [f"--impl={settings.impl}"] * bool(settings.impl)
         command += [f"--compiler={settings.compiler}"] * bool(settings.compiler)
         place = _place(self.build.source, record.subject)
-        return replace(record, location=place, reproduce="" if record.outcome.held else shlex.join(command))
+        reproduce = "" if record.outcome.held else shlex.join(command)
+        return replace(record, target=self.target, location=place, reproduce=reproduce)
 
 
 def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
-    curves = settings.selection.curves
-    if not curves or not settings.backends:
+    if not settings.selection.curves:
         return []
-    flavour = flavour or flavour_of(settings.compiler)
+    labels = dict.fromkeys(target if emulated(target) else "" for target in settings.backends)
+    return [job for target in labels for job in _jobs(settings, target, flavour)]
+
+
+def _jobs(settings: Settings, target: str, flavour: Flavour | None) -> list[Job]:
+    curves, flavour = settings.selection.curves, flavour or flavour_of(settings.compiler, target)
     built = build(settings.selection.fields, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
     of = sizes.read(built.source)
-    scalars = Scalars(settings, built, of)
+    scalars = Scalars(settings, built, of, target)
     files = ((built.library, product_contracts(of)), (built.eval, variant_contracts(of)))
     return [
         *(
