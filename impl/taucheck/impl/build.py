@@ -1,6 +1,7 @@
 """Builds libbec and its tools with CMake and Ninja, incrementally, in the user's cache."""
 
 import hashlib
+import json
 import os
 import re
 import subprocess
@@ -26,6 +27,7 @@ CTEST = CMAKE.with_name("ctest")
 NINJA = Path(ninja.BIN_DIR) / "ninja"
 QUIET_SECONDS = 2
 LOG_LINES = 12
+SOURCE_SUFFIXES = (".c", ".h", ".cmake", ".txt")
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,26 @@ def _run(command: list[str | Path], what: str) -> None:
         raise CouldNotCheck("\n".join([f"{what} failed:", *(causes or log)[:LOG_LINES]]))
 
 
+def _forget_if_misled(directory: Path, folders: Iterable[Path]) -> None:
+    """Start the build afresh if a source has changed and yet is no newer, which Ninja would not notice.
+
+    `mv`, `cp -p`, `tar` and some installers leave such files.
+    """
+    paths = (p for folder in folders for p in folder.rglob("*") if p.suffix in SOURCE_SUFFIXES)
+    now = {str(p): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths if p.is_file()}
+    record, log = directory / "sources.json", directory / ".ninja_log"
+    try:
+        before = json.loads(record.read_bytes()) if record.exists() else {}
+    except ValueError:  # cut short, so any file may have changed
+        before = dict.fromkeys(now)
+    changed = [Path(name) for name in now if before.get(name, now[name]) != now[name]]
+    if log.exists() and any(path.stat().st_mtime_ns <= log.stat().st_mtime_ns for path in changed):
+        (directory / "fields").unlink(missing_ok=True)  # CMake runs again
+        log.unlink()  # Ninja repeats every command of which it has no record
+    if before != now:
+        record.write_text(json.dumps(before | now))
+
+
 def build(
     fields: Iterable[Field],
     targets: Iterable[str] = ("bec-eval",),
@@ -156,6 +178,7 @@ def build(
     )
     what = f"building libbec ({flavour.name})"
     with FileLock(directory / "lock"):
+        _forget_if_misled(directory, (source, *flavour.extra))
         record = directory / "fields"  # written once CMake has finished, so an interrupted run starts again
         present = set(map(int, record.read_text().split())) if record.exists() else set()
         degrees = [str(m) for m in sorted(present | {field.m for field in wanted})]
