@@ -19,7 +19,7 @@ from typing import Any
 from taucheck.model.runtime import Element
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Cost:
     """Inversions, multiplications, squarings, square roots and half-traces."""
 
@@ -49,7 +49,7 @@ class Cost:
     def __sub__(self, other: "Cost") -> "Cost":
         return self + -1 * other
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         terms = [f"{n}{f.name}" for f, n in zip(fields(self), astuple(self), strict=True) if n]
         return "+".join(terms) or "0"
 

@@ -1,10 +1,13 @@
 """The one place that imports SageMath, whether it is the upstream distribution or passagemath."""
 
 import signal
+import sys
 from typing import Any, TypeAlias
 
 # Sage's signal handlers turn Ctrl-C and alarms into its own exceptions; the harness keeps Python's.
-_handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGHUP, signal.SIGALRM)}
+# A session that loaded Sage before this module keeps Sage's.
+_signals = () if "cysignals" in sys.modules else (signal.SIGINT, signal.SIGHUP, signal.SIGALRM)
+_handlers = {number: signal.getsignal(number) for number in _signals}
 
 try:
     import sage.all

@@ -25,10 +25,13 @@ class Field:
         self.R = PolynomialRing(GF(2), "z")
         self.f = self.polynomial(params.modulus)
         # Sage's default modulus differs between distributions, so it is always given.
-        self.K = GF(2**self.m, "z", self.f, "ntl")
+        self.K = GF(2**self.m, "z", modulus=self.f)
         self.z = self.K.gen()
         self.zero = self.K.zero()
         self.one = self.K.one()
+
+    def __repr__(self) -> str:
+        return f"{self.params.name}: GF(2)[z]/({self.f})"
 
     @property
     def field(self) -> "Field":
@@ -69,6 +72,9 @@ class Curve:
         self.E = EllipticCurve(F.K, [1, self.a, 0, 0, self.b])
         self.O = self.E(0)
         self.G = self.point(F.element(params.gx), F.element(params.gy))
+
+    def __repr__(self) -> str:
+        return f"{self.params.name} over {self.field}"
 
     @cached_property
     def T(self) -> Point:
