@@ -112,6 +112,7 @@ def test_a_fault_in_pmull_fails_its_gate_and_replays(taucheck, planted, tmp_path
     assert done.returncode == 1, done.stdout + done.stderr
     failed = {(r["stage"], r["subject"]) for r in evidence(tmp_path) if r["outcome"] == "failed"}
     assert failed >= {("prove", "bec_gf283_pmull_linear"), ("diff", "field.halftrace")}
+    assert ON_AARCH64 or [r["outcome"] for r in evidence(tmp_path) if r["stage"] == "fuzz"] == ["not run"]
     assert replayed.returncode == 1, replayed.stdout + replayed.stderr
 
 

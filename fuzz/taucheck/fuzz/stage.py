@@ -21,7 +21,7 @@ from taucheck.impl import source
 from taucheck.impl.build import Build
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.parameters import Domain
+from taucheck.spec.parameters import NATIVE_BACKENDS, Domain
 from taucheck.spec.stage import Job, Settings
 
 STAGE = "fuzz"
@@ -35,15 +35,15 @@ _CASES = {(False, False): BRIEF_CASES, (False, True): 4, (True, False): 2, (True
 
 
 def jobs(settings: Settings) -> list[Job]:
-    if not settings.backends:
-        return []
+    if not set(settings.backends) & set(NATIVE_BACKENDS):  # then nothing needs building
+        return [_absent(name) for name in settings.backends]
     stored = [*corpus.seeds(), *corpus.Store(settings.directory).lines()]
     try:
         built = builds.sanitized(settings.selection.fields, settings.impl)
     except CouldNotCheck as reason:
         return [_settled(name, Outcome.UNKNOWN, str(reason)) for name in settings.backends]
     absent = [name for name in settings.backends if name not in built.backends]
-    found = [_settled(name, Outcome.NOT_RUN, f"this CPU cannot run the backend {name}") for name in absent]
+    found = [_absent(name) for name in absent]
     if len(absent) < len(settings.backends):
         domains: list[Domain] = [*settings.selection.fields, *settings.selection.curves]
         for domain in domains:
@@ -56,6 +56,10 @@ def jobs(settings: Settings) -> list[Job]:
 def _settled(backend: str, outcome: Outcome, detail: str) -> Job:
     record = Evidence(STAGE, backend, CLAIM, METHOD, outcome, target=backend, detail=detail)
     return Job(STAGE, backend, partial(list, [record]), 0)
+
+
+def _absent(backend: str) -> Job:
+    return _settled(backend, Outcome.NOT_RUN, f"this CPU cannot run the backend {backend} under libFuzzer")
 
 
 def _boundary(plan: Plan) -> Iterator[str]:
