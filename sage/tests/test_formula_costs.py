@@ -1,6 +1,7 @@
 """The cost of each formula, counted by running it, against the papers and against spec/coordinates.md."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from taucheck.model.coordinates.formulas import ladder
 from taucheck.model.coordinates.systems import System, invert_all
 from taucheck.model.counting import Cost, Counter
 from taucheck.model.structures import curve
+from taucheck.spec.parameters import DATA
 
 A0, A1, RANDOM_B, RANDOM_AB = "sect233k1", "sect163k1", "sect163r2", "sect163r1"
 PAGE = Path(__file__).parents[2] / "spec" / "coordinates.md"
@@ -37,38 +39,18 @@ def cost(system, operation, which):
     return counter.take()
 
 
-# System, operation, and the printed costs for a = 0 and a = 1.
+SYSTEMS = {"lopez_dahab": "ld", "lambda_projective": "lambda", "mu4": "mu4"}
+
+# System, operation, and the printed costs for a = 0 and a = 1: the single formulas, then what is composed.
 YU_XU = [
-    # Table 2 and section 2.2
-    ("ld", "frobenius", "3S", "3S"),
-    ("ld", "frobenius_affine", "2S", "2S"),
-    ("ld", "add", "13M+4S", "13M+4S"),
-    ("ld", "add_mixed", "8M+5S", "8M+5S"),
-    ("lambda", "frobenius", "3S", "3S"),
-    ("lambda", "frobenius_affine", "2S", "2S"),
-    ("lambda", "add", "11M+2S", "11M+2S"),
-    ("lambda", "add_mixed", "8M+2S", "8M+2S"),
-    ("mu4", "frobenius", "4S", "4S"),
-    ("mu4", "frobenius_affine", "3S", "3S"),
-    ("mu4", "add", "7M+2S", "8M+2S"),
-    ("mu4", "add_mixed", "6M+2S", "7M+2S"),
-    ("mu4", "add_affine", "5M+2S", "6M+2S"),
-    # Table 6
-    ("mu4", "add_sub", "10M+3S", "11M+3S"),
-    ("mu4", "mu_tau_bar", "2M+2S", "2M+2S"),
-    # Appendix B
-    ("ld", "neg", "M", "M"),
-    ("ld", "add_sub", "12M+6S", "12M+6S"),
-    ("ld", "mu_tau_bar", "2M+2S", "2M+S"),
-    ("ld", "neg_mu_tau_bar", "2M+2S", "2M+S"),
-    ("ld", "mu_tau_bar_affine", "M+2S", "M+S"),
-    # Appendix C
-    ("lambda", "add_affine", "5M+2S", "5M+2S"),
-    ("lambda", "add_sub", "12M+5S", "12M+5S"),
-    ("lambda", "mu_tau_bar", "5M+3S", "5M+3S"),
-    ("lambda", "mu_tau_bar_twice", "5M+3S+3M+2S", "5M+3S+3M+2S"),
-    ("lambda", "mu_tau_bar_thrice", "5M+3S+6M+4S", "5M+3S+6M+4S"),
-    ("lambda", "mu_tau_bar_twice_affine", "4M+3S", "4M+3S"),
+    (SYSTEMS[row["formula"].split(".")[0]], row["formula"].split(".")[1], row[A0], row[A1])
+    for row in tomllib.loads((DATA / "costs.toml").read_text())["printed"]
+    if A0 in row and A1 in row
+] + [
+    ("ld", "frobenius_affine", "2S", "2S"),  # Table 2 and section 2.2
+    ("lambda", "frobenius_affine", "2S", "2S"),  # Table 2 and section 2.2
+    ("lambda", "mu_tau_bar_twice", "5M+3S+3M+2S", "5M+3S+3M+2S"),  # appendix C
+    ("lambda", "mu_tau_bar_thrice", "5M+3S+6M+4S", "5M+3S+6M+4S"),  # appendix C
 ]
 
 

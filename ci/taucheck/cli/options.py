@@ -34,6 +34,12 @@ Directory = Annotated[
     Path, typer.Option("--dir", metavar="DIR", help="Where evidence, findings and corpora are kept.")
 ]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Also write the result as JSON.")]
+EvidenceFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--json", metavar="FILE", help="Also read this evidence, as `gate --json` wrote it; repeatable."
+    ),
+]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Prove again what was proved before.")]
 
 

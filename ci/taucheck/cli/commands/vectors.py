@@ -14,6 +14,7 @@ import typer
 
 from taucheck.cli import options
 from taucheck.spec.errors import BadInput, CouldNotCheck, Exit, printable
+from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import Domain
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from taucheck.diff.vectors.cases import Vector
     from taucheck.diff.vectors.run import Tally
 
+STAGE = "vectors"
 SHOWN_FAILURES = 10
 
 
@@ -68,9 +70,12 @@ def run(
     impl: options.Impl = None,
     known: options.Known = None,
     timeout: options.Timeout = None,
+    directory: options.Directory = Path(".taucheck"),
 ) -> None:
     """Run exported vectors and NIST's CAVP files, by default on the model and on every backend."""
     from taucheck.cli import completeness
+    from taucheck.cli.store import provenance
+    from taucheck.cli.store.files import keep
     from taucheck.diff import launch
     from taucheck.diff.scope import is_outside
     from taucheck.diff.vectors import files
@@ -90,6 +95,8 @@ def run(
         needed = Selection.named(domain.name for domain in domains or selection.fields[:1])
     chosen: set[Domain] = {*selection.curves, *selection.fields}
     statuses = set()
+    settings = Settings(selection, tuple(names), impl=impl, directory=directory)
+    begun, records = provenance.begin(settings, STAGE, file=map(str, found)), []
     with contextlib.ExitStack() as stack:
         opened = []
         for name in names:
@@ -105,14 +112,30 @@ def run(
                 for tally in runner.run(path, opened, chosen, excused, partial(_report, path)):
                     print(printable(f"{path} on {tally.target.name}: {tally}"), flush=True)
                     statuses.add(tally.status)
+                    records.append(_evidence(path, tally))
             except IsSchema:
                 pass
             except BadInput as error:  # the other files still run
                 print(f"taucheck: {printable(str(error))}", file=sys.stderr, flush=True)
                 statuses.add(error.status)
+    keep(begun, records)
     if not statuses:
         raise CouldNotCheck("no case ran: there is only the schema")
     raise typer.Exit(min(statuses - {Exit.HELD}, default=Exit.HELD))
+
+
+def _evidence(path: Path, tally: "Tally") -> Evidence:
+    outcomes = {Exit.HELD: Outcome.PASSED, Exit.FINDING: Outcome.FAILED}
+    return Evidence(
+        STAGE,
+        str(path),
+        "each case gives the result in the file",
+        "test vectors",
+        outcomes.get(tally.status, Outcome.UNKNOWN if tally.passed else Outcome.NOT_RUN),
+        target=tally.target.name,
+        count=tally.passed + tally.failed,
+        detail=str(tally),
+    )
 
 
 def _report(path: Path, tally: "Tally", vector: "Vector", finding: "Finding") -> None:

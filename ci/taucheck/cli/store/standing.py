@@ -38,6 +38,11 @@ class Origin:
         return found
 
     @cached_property
+    def complete(self) -> bool:
+        """Whether each of its checks reached a verdict."""
+        return all(record.outcome is not Outcome.UNKNOWN for record in self.stored.records)
+
+    @cached_property
     def _gaps(self) -> set[tuple[str, str]]:
         gaps = (Outcome.UNKNOWN, Outcome.NOT_RUN)
         return {(r.stage, r.target) for r in self.stored.records if r.outcome in gaps}

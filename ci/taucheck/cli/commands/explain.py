@@ -1,0 +1,33 @@
+"""`taucheck explain`: one entry of the report, in the terminal."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from taucheck.cli import options
+from taucheck.spec.stage import Selection
+
+
+def explain(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="An operation, OP/VARIANT, C function, kernel or formula.")
+    ],
+    directory: options.Directory = Path(".taucheck"),
+    given: options.EvidenceFiles = None,
+    curves: options.Curves = None,
+    impl: options.Impl = None,
+) -> None:
+    """Show what something claims, its Sage and its C, and the evidence that earlier commands kept."""
+    selection = Selection.named(curves or ())
+
+    from taucheck.cli.report import lookup, terminal
+    from taucheck.cli.report.description import Description
+    from taucheck.cli.report.overview import Overview
+
+    entries = Overview.load(directory, given or [], selection, impl).entries
+    terminal.explain(Description(lookup.find(entries, name), entries))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)

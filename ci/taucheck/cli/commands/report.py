@@ -1,0 +1,36 @@
+"""`taucheck report`: the stored evidence as a static site."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from taucheck.cli import options
+from taucheck.spec.errors import printable
+from taucheck.spec.stage import Selection
+
+
+def report(
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the site.")],
+    directory: options.Directory = Path(".taucheck"),
+    given: options.EvidenceFiles = None,
+    curves: options.Curves = None,
+    impl: options.Impl = None,
+) -> None:
+    """Write the evidence that earlier commands kept as a static site. It checks nothing itself."""
+    from taucheck.cli.report import output
+
+    selection = Selection.named(curves or ())
+    output.check(out, "index.html")
+
+    from taucheck.cli.report import site, terminal
+    from taucheck.cli.report.overview import Overview
+
+    overview = Overview.load(directory, given or [], selection, impl)
+    output.write(out, dict(site.pages(overview)))
+    terminal.verdict(overview)
+    print(printable(f"The report is {out / 'index.html'}"))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(report)

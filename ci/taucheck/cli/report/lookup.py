@@ -1,0 +1,53 @@
+"""From a name as people type it to its entry."""
+
+import difflib
+import re
+from collections import defaultdict
+
+from taucheck.cli.report.c_source import KERNEL
+from taucheck.cli.report.entries import Entries, Entry
+from taucheck.spec.errors import BadInput, quoted
+
+MAX_NAME = 200
+SUGGESTIONS = 6
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def find(entries: Entries, text: str) -> Entry:
+    """Case and punctuation do not count, nor `bec_` and `_vartime`, unless they tell two entries apart."""
+    name = text.strip().strip("`'\"").partition(":")[0].strip()
+    spelled = {entry.name: entry for entry in reversed(list(entries))}
+    spelled |= {f"{entry.name}()": entry for entry in entries.functions.values()}
+    for entry in sorted(entries, key=lambda entry: len(entry.name)):  # of a formula's forms, the plain one
+        spelled = dict.fromkeys(entry.aliases, entry) | spelled if entry.aliases else spelled
+    for attempt in (name, name.lower()):
+        if attempt in spelled:
+            return spelled[attempt]
+
+    loose: dict[str, dict[Entry, None]] = defaultdict(dict)
+    for own, entry in spelled.items():
+        loose[_key(own)][entry] = None
+    short: dict[str, dict[Entry, None]] = defaultdict(dict)
+    for entry in entries:
+        brief = entry.name.removeprefix("bec_").removeprefix(KERNEL).removesuffix("_vartime")
+        for own in (brief, f"bec_{brief}", f"{brief}_vartime", entry.name.rpartition("/")[2]):
+            short[_key(own)][entry] = None
+    key = _key(name[:MAX_NAME])
+    found = list(loose.get(key) or short.get(key) or ())
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise BadInput(f"{quoted(text)} may be any of {', '.join(entry.name for entry in found)}")
+
+    names = {_key(entry.name): entry.name for entry in reversed(list(entries))}
+    names = {
+        _key(entry.formula): entry.formula for entry in entries if entry.formula in entry.aliases
+    } | names
+    containing = sorted((own for own in names if key and key in own), key=len)
+    near = dict.fromkeys([*containing, *difflib.get_close_matches(key, names, SUGGESTIONS, 0.7)])
+    hint = f"did you mean {', '.join([names[own] for own in near][:SUGGESTIONS])}?"
+    hint = hint if near else "`taucheck list operations` names the operations"
+    raise BadInput(f"no operation, variant, C function, kernel or formula is {quoted(text)}; {hint}")
