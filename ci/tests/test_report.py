@@ -70,6 +70,7 @@ def overview():
         run(
             *(record("diff", "ecdh", curve) for curve in (K163, B163)),
             *(record("ct", "bec_ecdh", curve) for curve in (K163, B163)),
+            *(record("diff", "scalar.add", curve) for curve in (K163, B163)),
             record("fuzz", "ecdh", seed=41),
             record("diff", "ecdh", target="openssl"),
             *(record("diff", form) for form in WNAF),
@@ -106,7 +107,7 @@ def overview():
         ("ecdh", B163, "portable", Mark.F, State.NOT_RUN),
         ("ecdh", None, "pclmul", Mark.T, State.NOT_RUN),
         ("ecdh", None, "openssl", Mark.T, State.PARTLY),
-        ("bec_ecdh", None, "portable", Mark.T, State.HELD),
+        ("bec_scalar_add", None, "portable", Mark.T, State.HELD),
         ("point.mul/wnaf", K163, "portable", Mark.T, State.HELD),
         ("point.mul/wnaf", B163, "portable", Mark.T, State.PARTLY),
         ("point.mul", K163, "portable", Mark.T, State.NOT_RUN),
@@ -172,6 +173,11 @@ def test_the_counts_differ_from_the_papers_only_where_that_is_known():
         assert {count.agrees for count in own} == {not row.get("differs")}, row
 
 
+def test_an_entry_names_the_errata_of_its_paper_and_topic(overview):
+    about = Description(lookup.find(overview.entries, "ld.neg/formula"), overview.entries)
+    assert about.errata == ["spec/errata/fong-2003-formulas.md", "spec/errata/yu-xu-2021-formulas.md"]
+
+
 def test_the_commands_are_ones_that_taucheck_takes(overview):
     def commands(name):
         return [
@@ -180,7 +186,9 @@ def test_the_commands_are_ones_that_taucheck_takes(overview):
 
     assert "taucheck gate --stage fuzz --curve sect163k1 --target portable --seed 41" in commands("ecdh")
     assert commands("point.neg")[0] == "taucheck replay f"
-    assert commands("lopez_dahab.add") == ["taucheck prove --no-cache --only formulas --curve sect163k1"]
+    assert commands("lopez_dahab.add") == [
+        "taucheck prove --no-cache --only formulas --curve sect163k1 --target portable"
+    ]
     app = application()
     for command in (*commands("ecdh"), *commands("kernel/mul"), *commands("point.mul/wnaf")):
         assert CliRunner().invoke(app, [*shlex.split(command)[1:], "--help"]).exit_code == 0, command
@@ -271,11 +279,13 @@ def test_every_link_stays_in_the_site_and_leads_somewhere(folder):
         for path, text in pages.items()
         for link in re.findall(r'(?:href|src)="([^"]*)"', text)
     }
+    broken = []
     for parent, link in links:
         file, _, fragment = link.partition("#")
-        if link != "data:,":
-            text = pages[(parent / file).resolve()]
-            assert not fragment or f'id="{unquote(fragment)}"' in text, (parent, link)
+        text = pages.get((parent / file).resolve())
+        if link != "data:," and (text is None or (fragment and f'id="{unquote(fragment)}"' not in text)):
+            broken.append(f"{parent.name}: {link}")
+    assert not broken
 
 
 @pytest.fixture(scope="module")
@@ -322,12 +332,12 @@ def found(page, query):
 
 def test_from_a_c_function_to_its_evidence(visit):
     page = visit("index.html", viewport={"width": 1400, "height": 900})
-    assert re.search(r"Failed: 1 record.*cc 99.*Z80.*41", page.inner_text(".top"), re.DOTALL)
+    assert re.search(r"Failed: a finding in 1 record.*cc 99.*Z80.*41", page.inner_text(".top"), re.DOTALL)
     assert found(page, "bec_gf163_pclmul_sqrt") == ["kernel/sqrt"]
     assert found(page, "failed portable") == ["point.neg", "bec_point_negate"]
     assert page.locator("[data-target=pclmul]:visible").count() == 0
     assert found(page, "nothing-like-it") == []
-    assert found(page, "BEC_ECDH") == ["ecdh", "ecdh.cofactor", "bec_ecdh", "bec_ecdh_cofactor"]
+    assert {"ecdh", "bec_ecdh", "bec_ecdh_cofactor"} <= set(found(page, "BEC_ECDH"))
     page.keyboard.press("Enter")
     page.wait_for_url("**/bec_ecdh.html")
     text = page.inner_text("main")

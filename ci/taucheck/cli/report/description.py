@@ -19,6 +19,12 @@ MAX_EXCERPTS = 6
 COVERAGE = "coverage"
 
 _TAU = r"point\.mul\w*/(wtnaf|tau_regular)$"
+_TOPICS = {
+    "fields": r"^field\.",
+    "formulas": r"^(ld|lambda|lambda_affine|mu4|xz|point)\.",
+    "multiplication": r"^(point\.(mul|halve|member)|scalar\.naf|field\.solve)",
+    "tau": rf"^tau\.|{_TAU}",
+}
 _COUNTS = {
     r"field\.mul\w*/(comb|karat-rec|five-words)$": Section("spec/field-algorithms.md", "Word operations"),
     r"point\.mul/(wnaf|halve_...)$": Section("spec/multiplication.md", "Operation counts"),
@@ -80,20 +86,19 @@ class Description:
         served = self._served
         if self.entry.formula:
             served = [e for form in self.entries.formulas[self.entry.formula] for e in form.answers]
-        found = [e.variant.reference for e in served if e.variant] + [
-            count.reference for count in self.counts
-        ]
+        found = [part for e in served if e.variant for part in re.split(r"; (?=[A-Z])", e.variant.reference)]
         return list(filter(None, dict.fromkeys(found)))
 
     @property
     def errata(self) -> list[str]:
-        cited = re.findall(r"(?:^|; )([\w-]+)[^;]*?(\d{4})", "; ".join(self.references))
-        return [
-            name
-            for name in errata()
-            for who, year in dict.fromkeys(cited)
-            if re.search(rf"/{who.lower()}.*-{year}", name)
-        ]
+        """Those of the papers cited. Where a paper has a page of them for each topic, that of this topic."""
+        cited = [*self.references, *(count.reference for count in self.counts)]
+        papers = (re.match(r"([\w-]+).*?(\d{4})", reference.lower()) for reference in cited)
+        names = [entry.name for entry in self._served]
+        topics = {topic for topic, pattern in _TOPICS.items() for name in names if re.search(pattern, name)}
+        topics = {"formulas"} if self._code.formula and not topics else topics
+        wanted = [rf"/{paper[1]}.*-{paper[2]}(-({'|'.join(topics)}))?\.md" for paper in papers if paper]
+        return [file for file in errata() if any(re.search(pattern, file) for pattern in wanted)]
 
     @property
     def contract(self) -> list[tuple[str, str]]:
@@ -117,7 +122,7 @@ class Description:
         if self._code.name.endswith("_vartime"):
             found.append(("Time", "depends on the data, so this is for public values only"))
         if entry.kind is not Kind.STAGE:
-            found.append(("Paper", "\n".join(self.references) or "none is cited"))
+            found.append(("Paper", "\n".join(self.references) or "the catalogue cites none"))
         return [(label, text) for label, text in found if text]
 
     @property
@@ -196,7 +201,7 @@ class Description:
         function = self._code.function
         return [self.entries.functions[name] for name in function.calls] if function else []
 
-    @property
+    @cached_property
     def kin(self) -> list[Entry]:
         """The entries whose evidence a reader of this one will want next."""
         entry, operations = self.entry, self.entries.operations
@@ -209,7 +214,7 @@ class Description:
             found = [*self._served, *self.entries.formulas.get(entry.formula, ()), *self._calls]
         return [other for other in dict.fromkeys(found) if other is not entry and other.cells]
 
-    @property
+    @cached_property
     def neighbours(self) -> dict[str, list[Entry]]:
         """By name in the source, so not through macros or pointers."""
         functions = self.entries.functions.values()

@@ -134,7 +134,8 @@ def _unowed(entry: Entry, selection: Selection) -> Iterator[Cell]:
             if origin.complete:
                 names -= set(origin.run.scope.get("curve", names))
         names |= {name for fact in facts for name in _domains(fact, entry, selection)}
-        targets = BACKENDS if facts[0].record.target in BACKENDS else [facts[0].record.target or SHARED]
+        seen = {fact.record.target or SHARED for fact in facts}
+        targets = seen if SHARED in seen else BACKENDS
         yield from (Cell(mark, target, name) for target in targets for name in names)
 
 

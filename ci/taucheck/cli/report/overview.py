@@ -115,7 +115,12 @@ class Overview:
         """A state, a headline, and all that qualifies it."""
         states = Counter(State.of(fact) for fact in self.checks)
         stale = sum(fact.stale for fact in self.checks)
-        unchecked = [STAGES[s][0].lower() for s in STAGES if STAGES[s][1] == "gate" and not self.tallies[s]]
+        ran = {
+            s for s, tally in self.tallies.items() for own, _ in tally if own in (State.HELD, *PROBLEMS[:2])
+        }
+        unchecked = [
+            name.lower() for s, (name, command) in STAGES.items() if command == "gate" and s not in ran
+        ]
         notes = []
         if states[State.FAILED] and states[State.UNKNOWN]:
             notes.append(f"No verdict in {_records(states[State.UNKNOWN])}.")
@@ -134,7 +139,7 @@ class Overview:
             notes += [f"Backends not run: {', '.join(self.idle)}."] * bool(self.idle)
 
         if states[State.FAILED]:
-            return State.FAILED, f"Failed: {_records(states[State.FAILED])} of a finding", notes
+            return State.FAILED, f"Failed: a finding in {_records(states[State.FAILED])}", notes
         if states[State.UNKNOWN]:
             return State.UNKNOWN, f"Could not check: no verdict in {_records(states[State.UNKNOWN])}", notes
         if not states[State.HELD]:

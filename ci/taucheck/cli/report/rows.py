@@ -9,7 +9,7 @@ from taucheck.cli.report.marks import PROBLEMS, State
 from taucheck.cli.store.standing import OURS, Fact
 from taucheck.spec.catalogue import operations
 from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.parameters import BACKENDS, curves, fields
+from taucheck.spec.parameters import curves, fields
 
 MAX_DETAIL = 4000
 """Characters. The evidence files have the rest."""
@@ -88,9 +88,10 @@ class Row:
         if run.command and (run.timed or not gated or record.target not in OURS):
             return run.command
         name = record.subject.partition(":")[0]
-        targets = [target for target in self.named("target") if target != "libbec"]
+        targets = ["portable" if target == "libbec" else target for target in self.named("target")]
         if record.stage == "prove":
-            prover = "kernels" if record.target in BACKENDS else "formulas" if record.target else "scalars"
+            kernel = record.domain in {f.name for f in fields()}
+            prover = "kernels" if kernel else "formulas" if record.target in ("sage", "libbec") else "scalars"
             words = ["prove", "--no-cache", *(["--only", prover] * record.outcome.held)]
             words += ["--compiler", "clang"] * bool(run.clang and run.compiler == run.clang)
         elif record.stage == "diff" and name.partition("/")[0] in operations():
@@ -111,8 +112,8 @@ def rows(facts: Iterable[Fact], *, by_subject: bool = False) -> list[Row]:
     alike: dict[Hashable, dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
     for fact in facts:
         r = fact.record
-        particular = r.subject * by_subject, r.detail, r.reproduce, *r.figures.items()
-        place = r.location if r.figures or not r.outcome.held else ""
+        particular = r.subject * by_subject, r.target == "sage", r.detail, r.reproduce, *r.figures.items()
+        place = r.location if r.figures or r.stage == "prove" or not r.outcome.held else ""
         alike[fact.origin, r.stage, r.claim, r.method, r.outcome, r.seed, place, particular][r.target].append(
             fact
         )
