@@ -121,8 +121,7 @@ class Description:
             )
         if self._code.name.endswith("_vartime"):
             found.append(("Time", "depends on the data, so this is for public values only"))
-        if entry.kind is not Kind.STAGE:
-            found.append(("Paper", "\n".join(self.references) or "the catalogue cites none"))
+        found.append(("Paper", "\n".join(self.references) or "none is cited" * bool(entry.op)))
         return [(label, text) for label, text in found if text]
 
     @property

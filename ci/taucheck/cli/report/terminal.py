@@ -164,15 +164,17 @@ def _sections(about: Description, width: int) -> Iterator[tuple[str, Sequence[Re
 
 def explain(about: Description) -> None:
     console = _console()
-    console.print(Text.assemble(_text(about.entry.name, "bold"), f" ({about.entry.kind})"))
-    for heading, parts in _sections(about, console.width):
-        if parts:
-            console.print(Text(f"\n{heading}", "bold"))
-        for part in parts:
-            if isinstance(part, Text):  # a command must stay on one line, to be copied
-                console.print(Text("  ") + part, soft_wrap=True)
-            else:
-                console.print(Padding(part, (0, 0, 0, 2), expand=False))
+    with console.capture() as shown:
+        console.print(Text.assemble(_text(about.entry.name, "bold"), f" ({about.entry.kind})"))
+        for heading, parts in _sections(about, console.width):
+            if parts:
+                console.print(Text(f"\n{heading}", "bold"))
+            for part in parts:
+                if isinstance(part, Text):  # a command must stay on one line, to be copied
+                    console.print(Text("  ") + part, soft_wrap=True)
+                else:
+                    console.print(Padding(part, (0, 0, 0, 2), expand=False))
+    print(*map(str.rstrip, shown.get().splitlines()), sep="\n")
 
 
 def verdict(overview: Overview) -> None:
