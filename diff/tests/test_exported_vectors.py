@@ -298,6 +298,8 @@ FORMS = {
     "one line": json.dumps(json.loads(TEXT)),
     "sorted keys": json.dumps(json.loads(TEXT), indent=2, sort_keys=True),
     "reversed keys": json.dumps(json.loads(TEXT, object_pairs_hook=reversed_keys)),
+    "integers as 1.0": json.dumps(json.loads(TEXT, parse_int=float)),
+    "integers as text": json.dumps(json.loads(TEXT, parse_int=str)),
     "further keys": TEXT.replace('{"tcId"', '{"note":{"tests":[1]},"tcId"'),
     "0x and NIST's name": TEXT.replace('"k":"', '"k":" 0X').replace('"sect163k1"', '"k163"'),
 }

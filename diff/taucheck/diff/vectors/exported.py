@@ -1,5 +1,6 @@
 """Reads the JSON files that `vectors export` writes. schema.json describes them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,19 +46,19 @@ class Outline:
         if str(outline.get("$id")).startswith(_SCHEMA_ID):
             raise IsSchema
         # Whatever else is wrong with a file of another format or version, this is the cause.
-        version = outline.get("version")
+        version = _integer(outline.get("version"))
         if outline.get("format") != FORMAT:
             raise problem or reader.error(
                 f'the file has no "format": "{FORMAT}", as `vectors export` writes', 1
             )
-        if type(version) is int and version > VERSION:
+        if version is not None and version > VERSION:
             newer = f"the format's version is {version}, and this taucheck reads up to {VERSION}; upgrade it"
             raise outline.error("version", newer)
         if problem:
             raise problem
-        if type(version) is not int or version != VERSION:
+        if version != VERSION:
             raise outline.error("version", f"`version` must be the number {VERSION}")
-        if outline.count != outline.get("numberOfTests"):
+        if outline.count != _integer(outline.get("numberOfTests")):
             stated = quoted(str(outline.get("numberOfTests")))
             raise outline.error("numberOfTests", f"numberOfTests is {stated}, and there are {outline.count}")
         return outline
@@ -110,8 +111,8 @@ class Outline:
                     raise BadInput(f"`{parameter}` is not that of {domain.name}")
         except BadInput as error:
             raise self.error(key, f"{key}: {error}") from None
-        exponents, stated = list(domain.field.exponents), self.get("field")
-        if isinstance(stated, dict) and stated.get("exponents", exponents) != exponents:
+        exponents = self.get("field").get("exponents") if isinstance(self.get("field"), dict) else None
+        if exponents is not None and _integers(exponents) != domain.field.exponents:
             raise self.error("field", f"field: `exponents` are not those of {domain.field.name}")
         return domain
 
@@ -120,6 +121,17 @@ def _text(record: Any, key: str) -> str:
     if not isinstance(record, dict) or not isinstance(text := record.get(key), str):
         raise BadInput(f"`{key}` is missing or is not text")
     return text.strip()
+
+
+def _integer(value: Any) -> int | None:
+    """Some tools rewrite 1 as 1.0 or "1"."""
+    found = re.fullmatch(r"\s*(-?\d{1,9})(\.0*)?\s*", str(value))
+    return int(found[1]) if found else None
+
+
+def _integers(values: Any) -> tuple[int, ...] | None:
+    found = [_integer(value) for value in values] if isinstance(values, list) else [None]
+    return None if None in found else tuple(n for n in found if n is not None)
 
 
 def _number(value: Any) -> int | None:
@@ -131,14 +143,9 @@ def _number(value: Any) -> int | None:
 
 def _value(slot: Slot, record: Any) -> Value:
     if slot.kind.lengths is not None:
-        digits = record.get(slot.name)
-        if (
-            not isinstance(digits, list)
-            or len(digits) > MAX_DIGITS
-            or any(type(u) is not int for u in digits)
-        ):
+        if (digits := _integers(record.get(slot.name))) is None or len(digits) > MAX_DIGITS:
             raise BadInput(f"`{slot.name}` must be a list of at most {MAX_DIGITS} integers")
-        return tuple(digits)
+        return digits
     text = "".join(_text(record, slot.name).split())
     if len(text) > 2 * MAX_OCTETS + len("0x"):
         raise BadInput(f"`{slot.name}` is longer than {MAX_OCTETS} bytes")
