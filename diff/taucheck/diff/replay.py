@@ -8,6 +8,7 @@ from taucheck.diff.comparison import finding
 from taucheck.diff.findings import Finding
 from taucheck.diff.generators.boundary import multiplies
 from taucheck.diff.process import Failure
+from taucheck.diff.steps.account import first_step
 from taucheck.diff.targets import Answer, Target
 from taucheck.model.oracle import Case
 from taucheck.spec.catalogue import Operation, Slot, operations
@@ -31,13 +32,15 @@ def reproduce(target: Target, request: Request, impl: Path | None) -> list[str] 
             raise CouldNotCheck(f"{target.name} does not support this request")
         return None
     account = [found.describe()]
-    if isinstance(answer, Failure):
-        return account
     expected = Reply.parse(found.expected, request.op) if found.expected.startswith(Status.OK) else None
     unique = not request.op.judge or (request.choice and request.choice.variant.canonical)
-    if expected and unique and answer.status is Status.OK:
+    if expected and unique and isinstance(answer, Reply) and answer.status is Status.OK:
         for slot, right, wrong in zip(request.op.results, expected.values, answer.values, strict=True):
             account += (f"diverges {where}" for where in _divergence(slot, right, wrong, request))
+    if expected and (steps := first_step(target.name, request, answer, impl)):
+        account += ["", *steps]
+    if isinstance(answer, Failure):
+        return account
     for step in _steps(request, target):
         reply, simpler = ask(target, step, impl)
         if simpler:
