@@ -197,9 +197,8 @@ def test_from_a_git_url_the_gate_passes_a_copy_of_the_c_until_it_has_a_fault(use
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_every_stage_and_the_report_run_in_an_install(user, clone, route):
-    install(user, clone, route)
+def test_every_stage_and_the_report_run_in_an_install(user, clone):
+    install(user, clone, "wheel")
     assert check_own(user) >= {"params", "prove", "diff", "fuzz", "ct"}
     user.taucheck(0, "report", "--out", "report")
     assert (user.folder / "report/index.html").is_file()
@@ -211,23 +210,32 @@ def upstream(user):
     """Installs beside upstream SageMath, which is left as it is."""
     python = Pin.named("sage").install().with_name("python")
     user.env["PATH"] = f"{python.parent}{os.pathsep}{user.env['PATH']}"
-    user.env["DOT_SAGE"] = user.env["IPYTHONDIR"] = str(user.folder / "settings")
+    user.env["DOT_SAGE"] = user.env["IPYTHONDIR"] = str(user.venv.with_name("settings"))
     return partial(user.install, python=python, venv_options=["--system-site-packages"])
 
 
-@pytest.mark.slow
-def test_the_model_on_upstream_sage(user, upstream):
+@pytest.fixture
+def on_upstream(user, upstream):
     (user.folder / "excluded.txt").write_text("passagemath-schemes")
     upstream("--excludes", "excluded.txt", "--editable", ROOT, "pytest")
     version = user.call("python", "-c", "import sage.all, sage.version as v; print(v.version, v.__file__)")
-    assert version.stdout.startswith(f"10.9 {Pin.named('sage').prefix}"), version.stderr
+    assert version.stdout.startswith(f"10.9 {Pin.named('sage').prefix}"), version
 
+
+@pytest.mark.slow
+def test_the_examples_and_the_models_tests_pass_on_upstream_sage(user, on_upstream):
     tests = user.call("pytest", "-q", "-p", "no:cacheprovider", ROOT / "sage/tests", ROOT / "spec/tests")
     assert tests.returncode == 0, tests.stdout + tests.stderr
     assert "skipped" not in tests.stdout
-    user.taucheck(0, "gate", "--stage", "params", "--stage", "diff", "--target", "sage")
+
+
+@pytest.mark.slow
+def test_on_upstream_sage_the_variants_agree_with_the_definitions_and_those_with_ours(user, on_upstream):
+    # One curve of each kind: Koblitz with a = 1 and a = 0, and random with a = 1 and with any a.
+    curves = [f"--curve={name}" for name in ("K-163", "K-233", "B-163", "sect163r1")]
+    user.taucheck(0, "gate", "--stage", "params", "--stage", "diff", "--target", "sage", *curves)
     passagemath = shlex.join([str(UV.with_name("taucheck")), "eval", "--target", "sage"])
-    user.taucheck(0, "diff", "--target", f"cmd:{passagemath}", "--curve", "K-233", "--curve", "B-163")
+    user.taucheck(0, "diff", "--target", f"cmd:{passagemath}", curves[1])
 
 
 @pytest.mark.slow

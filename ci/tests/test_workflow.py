@@ -1,0 +1,63 @@
+"""The GitHub workflow: actionlint accepts it, and its commands are ones that taucheck has."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+import typer.main
+import yaml
+
+from taucheck.cli.main import application
+from taucheck.impl.packages import Pin
+from taucheck.spec import resources
+
+WORKFLOWS = resources.path(".github/workflows")
+TEXT = (WORKFLOWS / "gate.yml").read_text(encoding="utf-8")
+WORKFLOW = yaml.safe_load(TEXT)
+STEPS = WORKFLOW["jobs"]["gate"]["steps"]
+
+
+def actionlint(text):
+    program = Pin.named("actionlint").install()
+    command = [program, "-no-color", "-shellcheck", program.with_name("shellcheck"), "-"]
+    return subprocess.run(command, input=text, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("path", sorted(WORKFLOWS.iterdir()), ids=lambda path: path.name)
+def test_actionlint_accepts_it(path):
+    done = actionlint(path.read_text(encoding="utf-8"))
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "complaint"),
+    [
+        ("!cancelled()", "!canceled()", 'undefined function "canceled"'),
+        ("contents: read", "content: read", "unknown permission scope"),
+        ("--junit results/gate.xml", "--junit $HOME/gate.xml", "shellcheck reported"),
+    ],
+)
+def test_actionlint_catches_a_planted_fault(right, wrong, complaint):
+    done = actionlint(TEXT.replace(right, wrong))
+    assert done.returncode == 1
+    assert complaint in done.stdout
+
+
+def test_the_results_of_a_failed_gate_are_kept_and_it_fails_the_job():
+    gate, report = (step for step in STEPS if step.get("run", "").startswith("./taucheck"))
+    upload = next(step for step in STEPS if "upload-artifact" in step.get("uses", ""))
+    assert STEPS.index(gate) < STEPS.index(report) < STEPS.index(upload)
+    assert report["if"] == upload["if"] == "${{ !cancelled() }}"
+    assert "continue-on-error" not in TEXT
+    commands = typer.main.get_command(application()).commands
+    for step, expected in ((gate, ["gate", "--junit"]), (report, ["report", "--out"])):
+        _, command, option, path = shlex.split(step["run"])
+        assert [command, option] == expected
+        assert any(option in parameter.opts for parameter in commands[command].params)
+        assert path.startswith(upload["with"]["path"])
+
+
+def test_it_can_only_read_and_its_actions_are_pinned():
+    assert WORKFLOW["permissions"] == {"contents": "read"}
+    assert all(re.search(r"@[0-9a-f]{40}$", step["uses"]) for step in STEPS if "uses" in step)
