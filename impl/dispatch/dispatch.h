@@ -111,6 +111,10 @@ typedef struct bec_request {
 /* Decodes a line and runs the operation's `admit`. On false, the reply has been appended. */
 bool bec_request_parse(bec_request *request, bec_backend backend, bec_span line, bec_text *reply);
 
+/* The same in two steps, for a caller that meets one `OP[/VARIANT] CURVE` again and again. */
+bool bec_request_parse_head(bec_request *request, bec_backend backend, bec_span *line, bec_text *reply);
+bool bec_request_parse_rest(bec_request *request, bec_span rest, bec_text *reply);
+
 /* Runs the handler once. */
 bec_status bec_request_run(const bec_request *request);
 

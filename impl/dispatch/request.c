@@ -53,9 +53,9 @@ static bool parse_arguments(bec_request *request, bec_span rest, bec_text *reply
     return true;
 }
 
-bool bec_request_parse(bec_request *request, bec_backend backend, bec_span line, bec_text *reply) {
-    bec_span settings = bec_span_word(&line);
-    const bec_span domain = bec_span_word(&line), op = bec_span_cut(&settings, '/');
+bool bec_request_parse_head(bec_request *request, bec_backend backend, bec_span *line, bec_text *reply) {
+    bec_span settings = bec_span_word(line);
+    const bec_span domain = bec_span_word(line), op = bec_span_cut(&settings, '/');
     const bec_span variant = bec_span_cut(&settings, ':');
     size_t choice;
     if (domain.length == 0)
@@ -65,13 +65,21 @@ bool bec_request_parse(bec_request *request, bec_backend backend, bec_span line,
         !find_domain(&request->call, backend, domain))
         return refuse(reply, BEC_ERR_UNSUPPORTED);
     bec_entry_choose(entry, choice, &request->call, NULL);
-    if (!bec_entry_applies(entry, &request->call))
-        return refuse(reply, BEC_ERR_UNSUPPORTED);
-    if (!parse_arguments(request, line, reply))
+    return bec_entry_applies(entry, &request->call) || refuse(reply, BEC_ERR_UNSUPPORTED);
+}
+
+bool bec_request_parse_rest(bec_request *request, bec_span rest, bec_text *reply) {
+    const bec_entry *entry = request->entry;
+    if (!parse_arguments(request, rest, reply))
         return false;
     const bool unaided = entry->op->admit == NULL || entry->row->admits_itself;
     const bec_status status = unaided ? BEC_OK : entry->op->admit(&request->call);
     return status == BEC_OK || refuse(reply, status);
+}
+
+bool bec_request_parse(bec_request *request, bec_backend backend, bec_span line, bec_text *reply) {
+    return bec_request_parse_head(request, backend, &line, reply) &&
+           bec_request_parse_rest(request, line, reply);
 }
 
 static bec_status run(const bec_entry *entry, const bec_call *call) {

@@ -43,6 +43,34 @@ bec_span bec_span_word(bec_span *rest) {
     return bec_span_cut(rest, ' ');
 }
 
+bool bec_span_is_hex(bec_span a) {
+    uint8_t strays = 0;
+    for (size_t i = 0; i < a.length; i++)
+        strays |= (uint8_t)((uint8_t)(a.start[i] - '0') > 9) & ((uint8_t)((a.start[i] | 0x20) - 'a') > 5);
+    return strays == 0;
+}
+
+static unsigned digit_value(char digit) {
+    return ((unsigned)digit & 15) + 9 * ((unsigned)digit >> 6);
+}
+
+size_t bec_span_to_words(uint64_t *words, size_t n, bec_span digits) {
+    while (digits.length > 0 && digits.start[0] == '0')
+        take(&digits, 1);
+    for (size_t i = 0, end = digits.length; i < n; i++) {
+        const size_t start = end > 16 ? end - 16 : 0;
+        uint64_t word = 0;
+        for (size_t j = start; j < end; j++)
+            word = word << 4 | digit_value(digits.start[j]);
+        words[i] = word;
+        end = start;
+    }
+    if (digits.length == 0)
+        return 0;
+    const unsigned top = digit_value(digits.start[0]);
+    return 4 * digits.length - (top < 8) - (top < 4) - (top < 2);
+}
+
 static char *extend(bec_text *text, size_t length) {
     if (length >= text->capacity - text->length)
         abort();
@@ -76,6 +104,11 @@ void bec_text_words(bec_text *text, const uint64_t *words, size_t n, size_t digi
     while (length > digits && nibble(words, length - 1) == 0)
         length--;
     char *out = extend(text, length);
+    for (; length >= 16; length -= 16, words++) {
+        const uint64_t word = *words;
+        for (size_t i = 0; i < 16; i++)
+            out[length - 1 - i] = hex[(word >> (4 * i)) & 15];
+    }
     for (size_t i = 0; i < length; i++)
         out[length - 1 - i] = hex[nibble(words, i)];
 }

@@ -21,6 +21,12 @@ bec_span bec_span_cut(bec_span *rest, char separator);
 /* Takes the next word; empty at the end. */
 bec_span bec_span_word(bec_span *rest);
 
+bool bec_span_is_hex(bec_span a);
+
+/* Reads hexadecimal digits into n words, and returns the number's length in bits. If that is more than they
+ * hold, they get its low bits. */
+size_t bec_span_to_words(uint64_t *words, size_t n, bec_span digits);
+
 /* Room to write in: {buffer, sizeof buffer, 0}. It is kept terminated, and aborts rather than overflow. */
 typedef struct bec_text {
     char *start;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "multiword.h"
-
 static const bec_kind kinds[] = {
     {"element", BEC_ATOM_ELEMENT, 1, 1, 1},
     {"elements", BEC_ATOM_ELEMENT, 0, BEC_MAX_BATCH, 1},
@@ -61,7 +59,13 @@ size_t bec_kind_size(const bec_kind *kind) {
 }
 
 static size_t item_count(const bec_kind *kind, bec_span word) {
+    if (kind->most == 1) /* a comma then makes its one item malformed */
+        return 1;
     return counted(kind) && bec_span_is(word, "-") ? 0 : bec_span_count(word, ',') + 1;
+}
+
+static bec_span next_item(bec_span *word, size_t left) {
+    return left == 1 ? *word : bec_span_cut(word, ',');
 }
 
 static bool take_minus(bec_span *item) {
@@ -72,10 +76,8 @@ static bool take_minus(bec_span *item) {
 
 static bool item_well_formed(bec_atom atom, bec_span item) {
     const bool minus = take_minus(&item);
-    for (size_t i = 0; i < item.length; i++) {
-        if ((unsigned)(item.start[i] - '0') > 9 && (unsigned)((item.start[i] | 0x20) - 'a') > 5)
-            return false;
-    }
+    if (!bec_span_is_hex(item))
+        return false;
     if (atom == BEC_ATOM_POINT || atom == BEC_ATOM_OCTETS)
         return minus == (item.length == 0) && item.length % 2 == 0 && item.length / 2 <= BEC_MAX_OCTETS;
     return item.length > 0 && (!minus || atom == BEC_ATOM_INTEGER || atom == BEC_ATOM_DIGIT);
@@ -85,23 +87,18 @@ bool bec_value_well_formed(const bec_kind *kind, bec_span word) {
     const size_t count = item_count(kind, word);
     bool good = count >= kind->least && count <= kind->most && count % kind->group == 0;
     for (size_t i = 0; good && i < count; i++)
-        good = item_well_formed(kind->atom, bec_span_cut(&word, ','));
+        good = item_well_formed(kind->atom, next_item(&word, count - i));
     return good;
 }
 
 /* A natural number of at most `bits` bits into n words. */
 static bec_status parse_natural(uint64_t *words, size_t n, unsigned bits, bec_span item) {
-    while (item.length > 0 && item.start[0] == '0')
-        item = (bec_span){item.start + 1, item.length - 1};
-    if (item.length > 16 * n)
-        return BEC_ERR_RANGE;
-    bec_mw_from_hex_vartime(words, n, item.start, item.length);
-    return bec_mw_bit_length_vartime(words, n) <= bits ? BEC_OK : BEC_ERR_RANGE;
+    return bec_span_to_words(words, n, item) <= bits ? BEC_OK : BEC_ERR_RANGE;
 }
 
 static unsigned small_number(const char *digits, size_t length) {
     uint64_t value;
-    bec_mw_from_hex_vartime(&value, 1, digits, length);
+    bec_span_to_words(&value, 1, (bec_span){digits, length});
     return (unsigned)value;
 }
 
@@ -159,7 +156,7 @@ bec_status bec_value_parse(const bec_kind *kind, const bec_field *F, const bec_c
     if (counted(kind))
         value->elements.count = count;
     for (size_t i = 0; status == BEC_OK && i < count; i++)
-        status = parse_item(kind->atom, F, C, (char *)value + offset(kind, i), bec_span_cut(&word, ','));
+        status = parse_item(kind->atom, F, C, (char *)value + offset(kind, i), next_item(&word, count - i));
     return status;
 }
 
@@ -227,7 +224,8 @@ void bec_value_format(const bec_kind *kind, const bec_field *F, const bec_curve 
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        bec_text_string(text, i > 0 ? "," : "");
+        if (i > 0)
+            bec_text_string(text, ",");
         format_item(kind->atom, F, C, (const char *)value + offset(kind, i), text);
     }
 }
