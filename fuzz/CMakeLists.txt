@@ -1,6 +1,7 @@
 # Added to libbec's build through BEC_EXTRA_DIRS. The sanitizers come from that build's CMAKE_C_FLAGS.
 
-add_executable(bec-fuzz harness/arguments.c harness/comparisons.c harness/mutator.c harness/plan.c harness/target.c)
+file(GLOB sources CONFIGURE_DEPENDS harness/*.c)
+add_executable(bec-fuzz ${sources})
 target_link_libraries(bec-fuzz PRIVATE bec_dispatch)
 target_link_options(bec-fuzz PRIVATE -fsanitize=fuzzer)
 foreach(name cmp4 cmp8 const_cmp4 const_cmp8)
@@ -9,7 +10,7 @@ endforeach()
 
 # The harness and the dispatcher's handling of text are not under test. Instrumented, they would take most of the
 # time, and their coverage would fill the corpus.
-target_compile_options(bec-fuzz PRIVATE -O2 -fno-sanitize=all)
+target_compile_options(bec-fuzz PRIVATE -O2 -fno-builtin -fno-sanitize=all)
 set(dispatch "${PROJECT_SOURCE_DIR}/dispatch")
 set_property(SOURCE "${dispatch}/entries.c" "${dispatch}/request.c" "${dispatch}/text.c"
              TARGET_DIRECTORY bec_dispatch APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize=all
@@ -28,3 +29,8 @@ set_property(SOURCE "${PROJECT_SOURCE_DIR}/portable/portable.c"
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS constant_time/*.c)
 add_library(bec_ct OBJECT ${sources})
 target_link_libraries(bec_ct PRIVATE bec_variants)
+
+# For the linters too: `fuzz --link` compiles these itself, without libbec.
+file(GLOB sources CONFIGURE_DEPENDS adapter/*.c examples/*.c)
+add_library(bec_adapter OBJECT ${sources})
+target_include_directories(bec_adapter PRIVATE adapter harness)

@@ -42,19 +42,21 @@ static void resize(bytes *x, size_t length) {
 /* Skips a minus sign, which also stands for the empty string. */
 static void read_hex(bytes *x, text digits) {
     const size_t sign = digits.length > 0 && digits.at[0] == '-';
-    x->length = 0;
-    resize(x, (digits.length - sign + 1) / 2);
-    for (size_t i = 0; i < digits.length - sign && i / 2 < x->length; i++) {
-        const unsigned c = (unsigned char)digits.at[digits.length - 1 - i];
-        x->at[i / 2] |= (uint8_t)((((c & 15) + 9 * (c >> 6)) & 15) << (4 * (i % 2)));
+    const size_t length = (digits.length - sign + 1) / 2;
+    x->length = length < MAX_BYTES ? length : MAX_BYTES;
+    for (size_t i = 0, end = digits.length; i < x->length; i++, end -= 2) {
+        const unsigned high = end - sign > 1 ? digit_value(digits.at[end - 2]) : 0;
+        x->at[i] = (uint8_t)(high << 4 | digit_value(digits.at[end - 1]));
     }
 }
 
 static void put_hex(writer *out, const bytes *x) {
+    char digits[2 * MAX_BYTES], *next = digits;
     for (size_t i = x->length; i-- > 0;) {
-        put_char(out, "0123456789abcdef"[x->at[i] >> 4]);
-        put_char(out, "0123456789abcdef"[x->at[i] & 15]);
+        *next++ = HEX_DIGITS[x->at[i] >> 4];
+        *next++ = HEX_DIGITS[x->at[i] & 15];
     }
+    put(out, (text){digits, 2 * x->length});
 }
 
 static void keep_bits(bytes *x, size_t bits) {

@@ -3,6 +3,7 @@
  * short memory. The linker sends the calls here first (--wrap), and those of two small numbers go no further.
  */
 #include "arguments.h"
+#include "rehearsal.h"
 
 enum { SMALL = 1024, MOST_CONSTANTS = 256 };
 
@@ -26,15 +27,15 @@ uint64_t compared_constant(void) {
 
 /* libFuzzer tells comparisons apart by its return address, so the call must become a jump, as it does at -O2.
  */
-#define FILTER(name, type, first_is_constant)                  \
-    void __real___sanitizer_cov_trace_##name(type a, type b);  \
-    void __wrap___sanitizer_cov_trace_##name(type a, type b);  \
-    void __wrap___sanitizer_cov_trace_##name(type a, type b) { \
-        if (((a + SMALL) | (b + SMALL)) < 2 * SMALL)           \
-            return;                                            \
-        if (first_is_constant)                                 \
-            note_constant(a);                                  \
-        __real___sanitizer_cov_trace_##name(a, b);             \
+#define FILTER(name, type, first_is_constant)                      \
+    void __real___sanitizer_cov_trace_##name(type a, type b);      \
+    void __wrap___sanitizer_cov_trace_##name(type a, type b);      \
+    void __wrap___sanitizer_cov_trace_##name(type a, type b) {     \
+        if (rehearsing || ((a + SMALL) | (b + SMALL)) < 2 * SMALL) \
+            return;                                                \
+        if (first_is_constant)                                     \
+            note_constant(a);                                      \
+        __real___sanitizer_cov_trace_##name(a, b);                 \
     }
 
 /* NOLINTBEGIN: the names are the linker's */

@@ -1,5 +1,6 @@
 /* The structure-aware mutator: from a request line to another, by the kinds of the arguments. */
 #include "arguments.h"
+#include "rehearsal.h"
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 
@@ -90,43 +91,68 @@ static text choose_parent(question *q, text offered, bool from_corpus) {
     return f && f->question == q ? offered : memo_text(&q->parent);
 }
 
-static request next_request(question *q, text line) {
+static request read_request(text line) {
     request r = {plan_find(&line), {{0}}};
+    if (r.form)
+        split(r.args, r.form->question->args.count, &line);
+    return r;
+}
+
+static request boundary_case(const question *q, size_t index) {
+    request r = {any_form(q), {{0}}};
+    text line = q->cases[index];
+    split(r.args, q->args.count, &line);
+    return r;
+}
+
+static request next_request(question *q, request r) {
     const bool new_form = q->forms_tried < q->form_count, new_case = q->cases_tried < q->case_count;
-    if (one_in(2) && new_case) {
-        r.form = any_form(q);
-        line = q->cases[q->cases_tried++];
-        split(r.args, q->args.count, &line);
-        return r;
-    }
-    if (!r.form || one_in(16)) {
-        r.form = any_form(q);
-        line = q->cases[one_in(2) ? 0 : below(q->case_count)];
-    }
+    if (one_in(2) && new_case)
+        return boundary_case(q, q->cases_tried++);
+    if (!r.form || one_in(16))
+        r = boundary_case(q, one_in(2) ? 0 : below(q->case_count));
     if (new_form)
         r.form = &q->forms[q->forms_tried++];
-    split(r.args, q->args.count, &line);
     mutate(&r, q);
     return r;
+}
+
+/* Empty if it does not fit. */
+static text write_request(const request *r, writer out) {
+    put(&out, r->form->head);
+    for (size_t i = 0; i < r->form->question->args.count; i++) {
+        put_char(&out, ' ');
+        put(&out, r->args[i]);
+    }
+    return written(&out);
+}
+
+/* The mutants of a cheap operation are rehearsed, and only the last is returned. */
+static text next_mutant(question *q, text parent_line, writer out) {
+    enum { MOST_MISFITS = 100 }; /* libFuzzer leaves little room while it minimises a crash */
+    const request parent = read_request(parent_line);
+    for (int misfits = 0; misfits < MOST_MISFITS;) {
+        const request r = next_request(q, parent);
+        const text line = write_request(&r, out);
+        if (line.length == 0)
+            misfits++;
+        else if (!rehearse(r.form, line))
+            return line;
+    }
+    return TEXT("");
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
     static char mutant[MAX_INPUT];
     static text last;
     const text offered = {(const char *)data, size};
-    seed_choices(seed);
-    question *q = whose_turn();
-    const text parent = choose_parent(q, offered, !text_equal(offered, last));
-    do {
-        const request r = next_request(q, parent);
-        writer out = {mutant, 0, max_size < sizeof mutant ? max_size : sizeof mutant};
-        put(&out, r.form->head);
-        for (size_t i = 0; i < q->args.count; i++) {
-            put_char(&out, ' ');
-            put(&out, r.args[i]);
-        }
-        last = written(&out);
-    } while (last.length == 0);
+    const bool from_corpus = !text_equal(offered, last);
+    if ((last = next_promising()).length == 0) {
+        seed_choices(seed);
+        question *q = whose_turn();
+        const writer out = {mutant, 0, max_size < sizeof mutant ? max_size : sizeof mutant};
+        last = next_mutant(q, choose_parent(q, offered, from_corpus), out);
+    }
     memcpy(data, last.at, last.length);
     return last.length;
 }

@@ -1,6 +1,5 @@
 #include "plan.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -17,7 +16,7 @@ void give_up(const char *reason) {
     _exit(3);
 }
 
-static void *allocate(size_t count, size_t size) {
+void *allocate(size_t count, size_t size) {
     void *memory = calloc(count + 1, size);
     if (!memory)
         give_up("out of memory");
@@ -34,7 +33,7 @@ writer memo_writer(memo *m, size_t length) {
     return (writer){m->at, 0, length};
 }
 
-static char *map(int descriptor, int protection, size_t *length) {
+char *map(int descriptor, int protection, size_t *length) {
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
         give_up("cannot open the plan; `taucheck fuzz` runs this program");
@@ -145,9 +144,8 @@ static void read_domain(void) {
 
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
-void plan_load(void) {
-    const char *path = getenv("TAUCHECK_FUZZ_PLAN");
-    lines.at = map(path ? open(path, O_RDONLY) : -1, PROT_READ, &lines.length);
+void plan_load(text plan_lines) {
+    lines = plan_lines;
     if (!text_equal(next_line(), TEXT("taucheck-fuzz-plan 1")))
         give_up("the plan is from another release of taucheck");
 
@@ -155,15 +153,18 @@ void plan_load(void) {
     the_plan.mode = (mode)number(&line);
     the_plan.timed = number(&line);
     the_plan.judge = (int)number(&line);
-    size_t size;
-    void *shared = map((int)number(&line), PROT_READ | PROT_WRITE, &size);
+    const int descriptor = (int)number(&line);
     for (line = next_line(); line.length > 0 && the_plan.backend_count < MAX_BACKENDS;)
         the_plan.backends[the_plan.backend_count++] = word(&line);
 
     line = next_line();
     const size_t question_count = number(&line), form_count = number(&line);
     const size_t lanes = form_count * MAX_BACKENDS * sizeof(lane), costs = question_count * sizeof(int64_t);
-    if (size != sizeof(state) + MAX_INPUT + lanes + costs)
+    const size_t wanted = sizeof(state) + MAX_INPUT + lanes + costs;
+    size_t size = wanted;
+    void *shared =
+        the_plan.mode == NO_JUDGE ? allocate(size, 1) : map(descriptor, PROT_READ | PROT_WRITE, &size);
+    if (size != wanted)
         give_up("the shared memory has the wrong size");
     the_plan.state = shared;
     the_plan.arguments = (char *)shared + sizeof(state);

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { MAX_INPUT = 1 << 15, MAX_SLOTS = 8, MAX_BACKENDS = 4 };
+enum { MAX_INPUT = 1 << 15, MAX_REPLY = 1 << 16, MAX_SLOTS = 8, MAX_BACKENDS = 4 };
 
 typedef enum { NATURAL = 'n', INTEGER = 'i', OCTETS = 'o', POINT = 'p' } atom;
 
@@ -55,6 +55,7 @@ struct question {
 
     int64_t share, credit;    /* nanoseconds */
     int64_t running, judging; /* how they were spent */
+    int64_t typical;          /* for one of the recent cases */
     size_t forms_tried, cases_tried;
     memo parent;   /* the latest corpus entry that libFuzzer picked */
     memo answered; /* the arguments and then the results of a recent case */
@@ -74,7 +75,7 @@ typedef struct {
      * cost. */
 } state;
 
-typedef enum { JUDGE_DISPUTES, JUDGE_HALF_THE_TIME, JUDGE_ALL } mode;
+typedef enum { JUDGE_DISPUTES, JUDGE_HALF_THE_TIME, JUDGE_ALL, NO_JUDGE } mode;
 
 typedef struct {
     mode mode;
@@ -94,8 +95,16 @@ typedef struct {
 
 extern plan the_plan;
 
-/* Reads the file that $TAUCHECK_FUZZ_PLAN names. */
-void plan_load(void);
+/* The text of the plan: the file that $TAUCHECK_FUZZ_PLAN names, or one that is part of the program. */
+text plan_text(void);
+
+void plan_load(text plan_lines);
+
+/* All of a file. */
+char *map(int descriptor, int protection, size_t *length);
+
+/* Zeroed, and never NULL. */
+void *allocate(size_t count, size_t size);
 
 /* The form that a request line asks, leaving its arguments in `line`; NULL if it is not in the plan. */
 form *plan_find(text *line);

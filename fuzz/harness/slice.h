@@ -1,5 +1,5 @@
 /* Stretches of text that are not terminated. These loops stand in for <string.h>, whose comparisons libFuzzer
- * would take for the library's own. */
+ * would take for the library's own, and whose copies AddressSanitizer would check at great cost. */
 #ifndef FUZZ_SLICE_H
 #define FUZZ_SLICE_H
 
@@ -13,6 +13,9 @@ typedef struct {
 } text;
 
 #define TEXT(literal) ((text){literal, sizeof(literal) - 1})
+
+/* The arguments of printf's `%.*s`. */
+#define SHOWN(t) (int)(t).length, (t).at
 
 /* Removes from `rest` all up to the first separator, and returns it without the separator. */
 static inline text text_cut(text *rest, char separator) {
@@ -32,6 +35,12 @@ static inline bool text_equal(text a, text b) {
     return difference == 0;
 }
 
+#define HEX_DIGITS "0123456789abcdef"
+
+static inline unsigned digit_value(char digit) {
+    return (((unsigned)digit & 15) + 9 * ((unsigned)digit >> 6)) & 15;
+}
+
 /* Text being written. Past its capacity it only counts, so that one test at the end finds an overflow. */
 typedef struct {
     char *at;
@@ -39,8 +48,11 @@ typedef struct {
 } writer;
 
 static inline void put(writer *w, text t) {
-    if (t.length > 0 && w->length + t.length <= w->capacity)
-        memmove(w->at + w->length, t.at, t.length);
+    if (w->length + t.length <= w->capacity) {
+        char *to = w->at + w->length;
+        for (size_t i = 0; i < t.length; i++)
+            to[i] = t.at[i];
+    }
     w->length += t.length;
 }
 

@@ -1,15 +1,14 @@
 /* The libFuzzer target. An input is a request line. Every backend answers it, and so does the default
  * implementation if the request names a variant. Answers that differ, and in some modes all answers, go down
  * a pipe to the judge, which is Sage. The target does not wait for the verdict: the request line identifies
- * it. */
-#include "plan.h"
+ * it. Where there is no judge, answers that differ are a crash. */
+#include "target.h"
 
-#include "dispatch.h"
+#include "subject.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,9 +16,10 @@ int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum { KEEP = 0, DISCARD = -1 };
-enum { OVERHEAD_NANOSECONDS = 3000 }; /* of libFuzzer and the mutator, for each input */
+enum { OVERHEAD_NANOSECONDS = 2000 }; /* of the mutator and libFuzzer, for each case */
 
-static bec_backend backends[MAX_BACKENDS];
+static unsigned runnable; /* a bit for each backend that this processor runs */
+static size_t fastest;    /* the last of them */
 
 /* The different replies to one request, each with the set of backends that gave it. */
 typedef struct {
@@ -27,12 +27,12 @@ typedef struct {
     size_t count;
     text replies[MAX_BACKENDS];
     unsigned givers[MAX_BACKENDS];
-    char buffers[MAX_BACKENDS][BEC_MAX_REPLY];
+    char buffers[MAX_BACKENDS][MAX_REPLY];
 } answers;
 
 /* Cheap cases go to the judge in batches. */
-enum { BATCH_BYTES = 3500, BATCH_NANOSECONDS = 2000000 };
-static char batch[BATCH_BYTES + 2 * (2 * MAX_INPUT + MAX_BACKENDS * BEC_MAX_REPLY)];
+enum { BATCH_BYTES = 30000, BATCH_NANOSECONDS = 4000000 };
+static char batch[BATCH_BYTES + 2 * (2 * MAX_INPUT + MAX_BACKENDS * MAX_REPLY)];
 static writer unsent = {batch, 0, sizeof batch};
 static int64_t unsent_cost;
 
@@ -51,14 +51,16 @@ static void flush(void) {
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc;
     (void)argv;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    plan_load();
+    plan_load(plan_text());
     if (atexit(flush) != 0)
         give_up("out of memory");
     for (size_t i = 0; i < the_plan.backend_count; i++) {
-        const bec_span name = {the_plan.backends[i].at, the_plan.backends[i].length};
-        if (!bec_backend_named(&backends[i], name) || bec_backend_resolve(backends[i]) != backends[i])
+        if (subject_open(i)) {
+            runnable |= 1U << i;
+            fastest = i;
+        } else if (the_plan.mode != NO_JUDGE) {
             give_up("a backend of the plan cannot run");
+        }
     }
     return 0;
 }
@@ -70,8 +72,8 @@ static int64_t now(void) {
     return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
 }
 
-static bool begins(text reply, text word) {
-    return text_equal(text_cut(&reply, ' '), word);
+static bool begins(text reply, text start) {
+    return reply.length >= start.length && text_equal((text){reply.at, start.length}, start);
 }
 
 static bool is_ok(text reply) {
@@ -86,50 +88,22 @@ static bool same(text a, text b) {
     return text_equal(a, b) || (is_refusal(a) && is_refusal(b));
 }
 
-/* Decoding the arguments of a field operation takes no arithmetic, so one backend's request serves the next.
- */
-static bool move_to(bec_request *request, bec_backend backend) {
-    const bec_entry *entry = request->entry;
-    if (request->call.curve || entry->op->admit)
-        return false;
-    request->call.field = bec_field_of_degree(request->call.field->m, backend);
-    return request->call.field && bec_entry_applies(entry, &request->call);
-}
-
-static void ask(answers *a, size_t backend, text line, bool aliasing) {
-    static bec_request request;
-    static bool decoded;
+static void ask(answers *a, size_t backend, text arguments, bool aliasing) {
     const size_t index = (size_t)(a->form - the_plan.forms) * MAX_BACKENDS + backend;
-    if (!(a->form->backends >> backend & 1) || the_plan.lanes[index].muted)
+    if (!((a->form->backends & runnable) >> backend & 1) || the_plan.lanes[index].muted)
         return;
-    bec_text reply = {a->buffers[a->count], BEC_MAX_REPLY, 0};
+    const subject_call call = {a->form, backend, arguments, .repeated = a->count > 0, .aliasing = aliasing};
     the_plan.state->busy = 1 + index;
-    decoded = (a->count > 0 && decoded && move_to(&request, backends[backend])) ||
-              bec_request_parse(&request, backends[backend], (bec_span){line.at, line.length}, &reply);
-    if (decoded)
-        bec_request_answer(&request, aliasing, &reply);
+    a->replies[a->count] = subject_answer(&call, a->buffers[a->count]);
     the_plan.state->busy = 0;
     the_plan.lanes[index].runs++;
 
     size_t i = 0;
-    a->replies[a->count] =
-        (text){reply.start, reply.length < BEC_MAX_REPLY ? reply.length : BEC_MAX_REPLY - 1};
     a->givers[a->count] = 0;
-    while (!same(a->replies[i], a->replies[a->count]))
+    while (i < a->count && !same(a->replies[i], a->replies[a->count]))
         i++;
     a->givers[i] |= 1U << backend;
     a->count += i == a->count;
-}
-
-/* The default's answer on the last backend, which is the fastest. */
-static void ask_default(answers *a, const question *q, text arguments) {
-    static char buffer[2 * MAX_INPUT];
-    writer line = {buffer, 0, sizeof buffer};
-    a->form = &q->forms[0];
-    put(&line, a->form->head);
-    put_char(&line, ' ');
-    put(&line, arguments);
-    ask(a, the_plan.backend_count - 1, written(&line), false);
 }
 
 static void put_decimal(writer *out, size_t value) {
@@ -167,27 +141,43 @@ static bool conflict(const question *q, text variant, text reference) {
     return !same(variant, reference) && !(q->optional && is_refusal(variant) != is_refusal(reference));
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void show(const answers *a, text arguments) {
+    if (a->count > 0)
+        (void)fprintf(stderr, "%.*s %.*s\n", SHOWN(a->form->head), SHOWN(arguments));
+    for (size_t i = 0; i < a->count; i++)
+        for (size_t j = 0; j < the_plan.backend_count; j++)
+            if (a->givers[i] >> j & 1)
+                (void)fprintf(stderr, "  %.*s: %.*s\n", SHOWN(the_plan.backends[j]), SHOWN(a->replies[i]));
+}
+
+static _Noreturn void crash_on_dispute(const answers *given, const answers *reference, text arguments) {
+    (void)fputs("bec-fuzz: these answers cannot all be right; `taucheck eval --target sage` settles it\n",
+                stderr);
+    show(given, arguments);
+    show(reference, arguments);
+    abort();
+}
+
+bool check_case(const form *f, text arguments) {
     static answers given, reference;
-    const text line = {(const char *)data, size};
-    text arguments = line;
-    given.form = size > 0 && size <= MAX_INPUT ? plan_find(&arguments) : NULL;
-    if (!given.form)
-        return DISCARD;
-    question *q = given.form->question;
+    question *q = f->question;
+    const bool alone = the_plan.mode == NO_JUDGE;
     const int64_t start = now();
     const bool judged =
         the_plan.mode == JUDGE_ALL || (the_plan.mode == JUDGE_HALF_THE_TIME && q->judging <= q->running);
     const uint64_t execution = the_plan.state->executions++;
-    memcpy(the_plan.arguments, arguments.at, arguments.length);
+    put(&(writer){the_plan.arguments, 0, MAX_INPUT}, arguments);
     the_plan.state->length = arguments.length;
 
-    /* Running again with aliased arguments triples the cost, so it is done now and then, on one backend. */
+    /* Running again with aliased arguments triples the cost, so it is done now and then, on one backend.
+     * Alone, the input must settle all that happens, or a crash could not be reproduced. */
+    given.form = f;
+    reference.form = q->forms;
     given.count = reference.count = 0;
     for (size_t i = 0; i < the_plan.backend_count; i++)
-        ask(&given, i, line, execution % 16 == i);
-    if (given.count > 0 && !judged && q->unique && given.form != q->forms)
-        ask_default(&reference, q, arguments);
+        ask(&given, i, arguments, alone || execution % 16 == i);
+    if (given.count > 0 && !judged && q->unique && f != q->forms)
+        ask(&reference, fastest, arguments, false);
 
     const text reply = given.replies[0];
     const bool differs = reference.count > 0 && conflict(q, reply, reference.replies[0]);
@@ -197,10 +187,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const int64_t judging = judged || disputed ? the_plan.costs[q - the_plan.questions] : 0;
     q->running += running;
     q->judging += judging;
+    q->typical = (3 * q->typical + running + judging) / 4;
     q->credit -= running + judging;
 
     if (given.count == 0)
-        return DISCARD;
+        return false;
+    if (alone && (begins(reply, TEXT("error an argument")) || begins(reply, TEXT("error too many"))))
+        return false; /* another mutator than ours made it */
+    if (alone && disputed)
+        crash_on_dispute(&given, &reference, arguments);
     if (judged || disputed)
         send_to_judge(&given, arguments);
     if (differs)
@@ -210,5 +205,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         flush();
     if (!disputed && is_ok(reply))
         remember(q, arguments, reply);
-    return KEEP;
+    return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    text arguments = {(const char *)data, size};
+    const form *f = size > 0 && size <= MAX_INPUT ? plan_find(&arguments) : NULL;
+    return f && check_case(f, arguments) ? KEEP : DISCARD;
 }

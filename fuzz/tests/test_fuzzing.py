@@ -5,7 +5,6 @@ import re
 import signal
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -129,6 +128,30 @@ def test_backends_catch_a_fault_behind_a_64_bit_trigger(planted, tmp_path):
     assert all("8badf00d12345678" in finding.request for finding, _ in judge.found.values())
 
 
+def test_a_campaign_finds_a_trigger_behind_another(planted, taucheck, tmp_path):
+    """Cheap cases run in series, out of libFuzzer's sight."""
+    fault = (
+        "    for (volatile uint64_t w = a->w[2]; w == UINT64_C(0x8badf00d12345678); w = 0)\n"
+        "        if (b->w[1] == UINT64_C(0x0123456789abcdef))\n"
+        "            c->w[0] ^= 1;\n"
+    )
+    options = (
+        "--curve",
+        "gf283",
+        "--op",
+        "field.mul",
+        "--no-variants",
+        "--target",
+        "portable",
+        "--jobs",
+        "1",
+    )
+    with planted("portable/portable.c", PRODUCT, PRODUCT + fault) as impl:
+        done = taucheck("fuzz", "--impl", impl, *options, "--time", "600")
+    assert (done.returncode, "wrong result" in done.stdout) == (1, True)
+    assert any("8badf00d12345678" in line for line in corpus.Store(tmp_path / ".taucheck").lines())
+
+
 def test_a_hang_is_a_finding(planted, tmp_path, monkeypatch):
     monkeypatch.setattr(builds, "TIMEOUT", 1.0)
     spin = "    for (volatile uint64_t w = a->w[0]; w == 1;) {\n    }\n"
@@ -148,14 +171,7 @@ def processes_in(directory):
     return found
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
-def test_a_killed_campaign_leaves_no_process_and_resumes(taucheck, tmp_path):
+def test_a_killed_campaign_leaves_no_process_and_resumes(taucheck, tmp_path, eventually):
     store = corpus.Store(tmp_path / "my campaign")
     arguments = ["fuzz", "--curve", "gf283", "--op", "field.sqr", "--jobs", "1", "--dir", store.folder.parent]
     with subprocess.Popen([TAUCHECK, *arguments], stderr=subprocess.DEVNULL) as process:
@@ -185,11 +201,15 @@ def test_a_campaign_drops_entries_that_add_nothing(taucheck, tmp_path):
     store = corpus.Store(tmp_path / ".taucheck")
     store.folder.mkdir(parents=True)
     refused = [f"field.add gf283 {1 << 400 | i:x} {0:072x}" for i in range(50)]
-    store.file.write_text("\n".join(["# taucheck corpus, version 1", *refused]))
-    done = taucheck("fuzz", "--curve", "gf283", "--op", "field.add", "--jobs", "2", "--time", "2")
+    store.file.write_text("\n".join(["# taucheck corpus, version 1", *refused, "field.add gf283 zz"]))
+    done = taucheck(
+        "fuzz", "--curve", "gf283", "--op", "field.add", "--jobs", "2", "--time", "2", "--no-variants"
+    )
+    assert re.search(r"[1-9][\d,]* executions a second per core", done.stdout)
     assert done.returncode == 0
     assert re.search(r"executions .* judged by Sage, coverage [1-9]", done.stdout)
     assert len(set(refused) & set(corpus.read(store.file))) < 10
+    assert "field.add gf283 zz" in corpus.read(store.file)
 
 
 @pytest.mark.parametrize(("operator", "status"), [("^", 0), ("|", 1)])

@@ -14,18 +14,15 @@ SOURCES = resources.path("fuzz")
 TIMEOUT = 60.0
 """Seconds for one request. Instrumented code is up to a hundred times slower."""
 
+INSTRUMENTATION = (
+    *("-O1", "-gline-tables-only", "-fno-omit-frame-pointer"),
+    *("-fsanitize=fuzzer-no-link,address,undefined", "-fno-sanitize-recover=all"),
+    "-fsanitize-address-use-after-return=never",  # dear, and the compiler warns of it
+    # Both show addresses to libFuzzer, which then takes them for progress, and runs do not repeat.
+    *("-fno-sanitize-coverage=stack-depth", "-fno-sanitize=pointer-overflow"),
+)
 SANITIZED = Flavour(
-    "fuzz",
-    clang=True,
-    build_type="None",
-    flags=(
-        *("-O1", "-gline-tables-only", "-fno-omit-frame-pointer", "-DBEC_SMALL"),
-        *("-fsanitize=fuzzer-no-link,address,undefined", "-fno-sanitize-recover=all"),
-        "-fsanitize-address-use-after-return=never",  # dear, and the compiler warns of it
-        # Both show addresses to libFuzzer, which then takes them for progress, and runs do not repeat.
-        *("-fno-sanitize-coverage=stack-depth", "-fno-sanitize=pointer-overflow"),
-    ),
-    extra=(SOURCES,),
+    "fuzz", clang=True, build_type="None", flags=(*INSTRUMENTATION, "-DBEC_SMALL"), extra=(SOURCES,)
 )
 
 
@@ -44,9 +41,12 @@ def environment() -> dict[str, str]:
     }
 
 
+def command(program: Path, *arguments: str) -> tuple[str, ...]:
+    return ("env", *(f"{name}={value}" for name, value in environment().items()), str(program), *arguments)
+
+
 def launcher(built: Build, backend: str, timeout: float | None = None) -> Launcher:
     """The sanitized library as a target."""
     if backend not in built.backends:
         raise Unavailable(f"this CPU cannot run the backend {backend}")
-    settings = [f"{name}={value}" for name, value in environment().items()]
-    return Launcher(backend, ("env", *settings, str(built.eval), "--backend", backend), timeout or TIMEOUT)
+    return Launcher(backend, command(built.eval, "--backend", backend), timeout or TIMEOUT)

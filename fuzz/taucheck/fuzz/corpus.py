@@ -8,7 +8,7 @@ import contextlib
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from taucheck.spec.errors import BadInput
@@ -64,9 +64,9 @@ def unpack(lines: Iterable[str], folder: Path) -> Path:
     return folder
 
 
-def entries(folder: Path) -> Iterator[str]:
-    """What libFuzzer wrote there. A file that a kill cut short does not match its name."""
-    for path in folder.glob("*"):
+def entries(folder: Path, wanted: Callable[[str], bool] = lambda _: True) -> Iterator[str]:
+    """What libFuzzer wrote there under a wanted name. A file that was cut short does not match its name."""
+    for path in (path for path in folder.glob("*") if wanted(path.name)):
         with contextlib.suppress(FileNotFoundError):  # a campaign has just folded it
             if name(line := path.read_text(errors="replace")) == path.name:
                 yield line

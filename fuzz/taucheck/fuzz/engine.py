@@ -27,8 +27,8 @@ _FLAGS = (
     "-detect_leaks=0",
     "-print_funcs=0",
 )
-_PIPE_BYTES = 4096
-"""Small, so that the target cannot get far ahead of the judge."""
+_PIPE_BYTES = {True: 1 << 16, False: 4096}
+"""By whether every case is cheap to judge. The target must not get many seconds ahead of the judge."""
 _KEPT_LOG = 1 << 15
 _TICK = 0.2
 _ENDED_FROM_OUTSIDE = (72, -signal.SIGKILL, -signal.SIGHUP)
@@ -46,6 +46,15 @@ class Engine:
     entries: int = 0
     loaded: bool = False
     """Whether libFuzzer has run all of the corpus that it was given."""
+    _child: int | None = None
+
+    def cpu_seconds(self) -> float:
+        """Of this process, of its children that have ended, and of libFuzzer if it is running."""
+        seconds = sum(os.times()[:4])
+        if self._child:
+            user, system = Path(f"/proc/{self._child}/stat").read_text().rpartition(")")[2].split()[11:13]
+            seconds += (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+        return seconds
 
     def run(self, mode: Mode, folders: Sequence[Path], flags: Sequence[str], *, timed: bool) -> bool:
         """Start it again after each crash. True if it came to its own end. It writes to the first folder."""
@@ -67,7 +76,7 @@ class Engine:
         reading, writing = os.pipe()
         with open(reading, "rb", buffering=0) as pipe:  # noqa: PTH123 (a descriptor)
             try:
-                fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+                fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES[judge.quick])
                 plan = scratch / "plan"
                 plan.write_text(judge.plan.text(mode, timed=judge.timed, judge=writing, shared=shared))
                 process = subprocess.Popen(
@@ -84,8 +93,10 @@ class Engine:
                 os.close(writing)
             with process:
                 try:
+                    self._child = process.pid
                     return self._attend(process, pipe.fileno())
                 finally:
+                    self._child = None
                     process.kill()
 
     def _attend(self, process: subprocess.Popen[bytes], pipe: int) -> bool | Failure:
@@ -93,15 +104,15 @@ class Engine:
         events, partial, log = select.poll(), {pipe: b"", process.stdout.fileno(): b""}, ""
         for descriptor in partial:
             events.register(descriptor, select.POLLIN)
-        executions, stalled, tick = -1, 0.0, 0.0
+        executions, cases, stalled, tick = -1, -1, 0.0, 0.0
         while partial:
-            ready = events.poll(1000 * _TICK)
-            for descriptor, _ in ready:
+            for descriptor, _ in events.poll(1000 * _TICK):
                 if not (chunk := os.read(descriptor, 1 << 16)):
                     events.unregister(descriptor)
                     del partial[descriptor]
                     continue
-                complete, _, partial[descriptor] = (partial[descriptor] + chunk).rpartition(b"\n")
+                complete, _, rest = (partial[descriptor] + chunk).rpartition(b"\n")
+                partial[descriptor] = rest if descriptor == pipe else rest[-_KEPT_LOG:]
                 if text := complete.decode(errors="replace"):
                     if descriptor == pipe:
                         self._weigh(text)
@@ -114,20 +125,25 @@ class Engine:
                 tick = time.monotonic() + _TICK
                 if not self.proceed(self):
                     return False
-            if not ready:
-                stalled = stalled + _TICK if executions == self.judge.shared.executions else 0
-                executions = self.judge.shared.executions
+                # In ticks and not by the clock, so that a machine that was suspended has not hung.
+                stalled = stalled + _TICK if (executions, cases) == self._counts() else 0
+                executions, cases = self._counts()
                 if stalled > builds.TIMEOUT:
                     return Failure(Breakdown.HANG, f"no reply within {builds.TIMEOUT:g} s")
         status = process.wait()
         if status in _ENDED_FROM_OUTSIDE:
             raise CouldNotCheck("something outside taucheck ended the fuzzer")
-        return Failure(Breakdown.CRASH, f"exit status {status}", log) if status else True
+        crashed = status or self.judge.shared.running()
+        return Failure(Breakdown.CRASH, f"exit status {status}", log) if crashed else True
+
+    def _counts(self) -> tuple[int, int]:
+        return self.judge.shared.executions, self.judge.cases
 
     def _weigh(self, lines: str) -> None:
         for line in lines.split("\n"):
-            if not self.judge.enough:
-                self.judge.weigh(line)
+            if self.judge.found and self.judge.enough:
+                return
+            self.judge.weigh(line)
 
     def _note(self, text: str) -> None:
         self.loaded |= "\tINITED" in text

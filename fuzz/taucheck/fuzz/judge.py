@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +17,8 @@ from taucheck.diff.process import Breakdown, Failure
 from taucheck.diff.shrink import shrink
 from taucheck.diff.targets import Answer, Target
 from taucheck.fuzz import builds, reports
-from taucheck.fuzz.plan import Form, Lane, Plan, Shared
+from taucheck.fuzz.definition import Definition
+from taucheck.fuzz.plan import MAX_BACKENDS, Form, Lane, Plan, Shared
 from taucheck.impl.build import Build
 from taucheck.model.oracle import Case
 from taucheck.spec.errors import BadInput
@@ -46,21 +47,32 @@ class Judge:
         guests: Sequence[Launcher] = (),
         known: Mapping[str, Sequence[Difference]] | None = None,
         announce: Callable[[Finding, Path], None] = lambda *_: None,
+        adapter: Launcher | None = None,
     ) -> None:
-        """`guests` are further targets, which are asked what Sage is asked."""
+        """`guests` are further targets, which are asked what Sage is asked. `adapter` is given if the fuzz
+        target holds that, and not libbec."""
         self.plan, self.built, self.settings = plan, built, settings
         self.shared = Shared(plan)
         stack.callback(self.shared.close)
-        self._targets = [stack.enter_context(builds.launcher(built, name).open()) for name in plan.backends]
+        fuzzed = [adapter] if adapter else [builds.launcher(built, name) for name in plan.backends]
+        self._targets = [stack.enter_context(launcher.open()) for launcher in fuzzed]
         self._guests = [stack.enter_context(guest.open()) for guest in guests]
+        self._others = [launcher.name for launcher in ([adapter] if adapter else guests)]
         self._known, self._announce = known or {}, announce
         self._declined: set[tuple[int, str]] = set()
-        self.verdicts: Counter[tuple[int, str]] = Counter()
-        """How many answers Sage has weighed, by form and target."""
+        self._definitions = [None if q.op.judge else Definition(q.op, q.domain) for q in plan.questions]
+        self._verdicts: Counter[tuple[int, str]] = Counter()
+        """How many of the guests' answers Sage has weighed, by form and guest."""
+        self._weighed = [0] * (1 << MAX_BACKENDS)
+        """And how many of the fuzz target's, by the set of backends that gave them."""
         self.cases = 0
         self.found: dict[tuple[int, str], tuple[Finding, Path]] = {}
         self.crashes = 0
         self.timed = False
+
+    @property
+    def quick(self) -> bool:
+        return not self._guests and all(question.op.on == "field" for question in self.plan.questions)
 
     @property
     def enough(self) -> bool:
@@ -72,33 +84,53 @@ class Judge:
         return bool(self.found) and all(
             (index, name) in self.found
             for index, form in enumerate(self.plan.forms)
-            for name in [guest.name for guest in self._guests] or form.backends
+            for name in self._others or form.backends
         )
+
+    def answers(self) -> Counter[str]:
+        """How many Sage has weighed, by target."""
+        counts: Counter[str] = Counter()
+        for (_, guest), count in self._verdicts.items():
+            counts[guest] += count
+        for i, target in enumerate(self._targets):
+            counts[target.name] += sum(n for givers, n in enumerate(self._weighed) if givers >> i & 1)
+        return counts
 
     def weigh(self, line: str) -> None:
         """One line from `send_to_judge` in `target.c`."""
         start = time.perf_counter_ns()
         number, arguments, *rest = line.split("\t")
-        index = int(number)
-        form = self.plan.forms[index]
-        request = form.read(arguments)
-        case = Case(form.op, form.domain, request.args)
+        form = self.plan.forms[index := int(number)]
         self.cases += 1
-        for givers, text in zip(map(int, rest[::2]), rest[1::2], strict=True):
-            wrong = _wrong_answer(case, request, text)
-            for backend, name in enumerate(self.plan.backends):
-                if givers >> backend & 1:
-                    self.verdicts[index, name] += 1
-                    if wrong:
-                        self._condemn(Lane(index, backend), request, wrong)
-        for guest in self._guests:
-            self._consult(guest, index, request, case)
+        definition = None if self._guests or len(rest) > 2 else self._definitions[form.question]
+        if definition and definition.reply(arguments) == (
+            "refused" if rest[1][:8] == "refused " else rest[1]
+        ):
+            self._weighed[int(rest[0])] += 1
+        else:
+            self._weigh_fully(index, form.read(arguments), zip(map(int, rest[::2]), rest[1::2], strict=True))
         if self.timed:
             self.shared.observe_cost(form.question, time.perf_counter_ns() - start)
 
+    def _weigh_fully(self, index: int, request: Request, replies: Iterable[tuple[int, str]]) -> None:
+        case = Case(request.op, request.domain, request.args)
+        for givers, text in replies:
+            if text == Status.UNSUPPORTED and self._targets[0].outside:
+                continue
+            self._weighed[givers] += 1
+            if wrong := _wrong_answer(case, request, text):
+                for backend, target in enumerate(self._targets):
+                    if givers >> backend & 1 and self._finding(target, request, wrong):
+                        self._condemn(Lane(index, backend), request, wrong)
+        for guest in self._guests:
+            self._consult(guest, index, request, case)
+
     def broke_down(self, lane: Lane, arguments: str, failure: Failure) -> None:
-        self.crashes += 1
-        self._condemn(lane, self.plan.forms[lane.form].read(arguments), failure)
+        request = self.plan.forms[lane.form].read(arguments)
+        if self._finding(self._targets[lane.backend], request, failure):
+            self.crashes += 1
+            self._condemn(lane, request, failure)
+        self.shared.mute(lane)  # also if the crash is a known difference, since each means starting again
 
     def _condemn(self, lane: Lane, request: Request, answer: Answer) -> None:
         """A lane has one finding at most, and is then run no more."""
@@ -112,12 +144,12 @@ class Judge:
             return
         answer = guest.ask([request])[0]
         if isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED and guest.outside:
-            if not self.verdicts[key]:
+            if not self._verdicts[key]:
                 self._declined.add(key)
         elif not comparison.fault(case, answer, request.choice):
-            self.verdicts[key] += 1
+            self._verdicts[key] += 1
         elif self._finding(guest, request, answer):
-            self.verdicts[key] += 1
+            self._verdicts[key] += 1
             self.crashes += isinstance(answer, Failure) and answer.kind is Breakdown.HANG
             self._record(guest, index, request, answer)
 
@@ -126,14 +158,15 @@ class Judge:
         found = comparison.finding(target, request, case, answer, self.settings.impl)
         if not found or any(known.covers(found) for known in self._known.get(target.name, ())):
             return None
-        if not target.outside and (report := reports.parse(found.log, self.built.source)):
+        label = "/" if target.outside else "impl/"
+        if target in self._targets and (report := reports.parse(found.log, self.built.source, label)):
             found = replace(found, fault=str(report), got="(crashed)", log=report.text)
         return replace(found, origin=ORIGIN)
 
     def _record(self, target: Target, index: int, request: Request, answer: Answer) -> None:
         original = self._finding(target, request, answer)
         assert original
-        findings.save(original, self.settings.directory)  # now, in case the run is killed
+        self._announce(original, findings.save(original, self.settings.directory))  # the run may be killed
         failures = {request.args: original}
 
         def fails(args: tuple[Value, ...]) -> bool:
@@ -153,10 +186,6 @@ class Judge:
 
 
 def _wrong_answer(case: Case, request: Request, text: str) -> Answer | None:
-    if not request.op.judge and text == case.answer().format(
-        request
-    ):  # the usual case, and the quickest test
-        return None
     try:
         reply = Reply.parse(text, request.op)
     except BadInput as error:

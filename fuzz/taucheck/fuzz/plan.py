@@ -31,6 +31,8 @@ class Mode(IntEnum):
     DISPUTES = 0
     HALF_THE_TIME = 1
     ALL = 2
+    NO_JUDGE = 3
+    """The fuzz target runs alone, and crashes on a dispute."""
 
 
 @dataclass(frozen=True)

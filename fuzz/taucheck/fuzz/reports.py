@@ -17,7 +17,7 @@ class Report:
     tool: str
     kind: str
     place: str
-    """`impl/FILE:LINE` of the innermost frame that is in libbec."""
+    """`FILE:LINE` of the innermost frame that is in the library."""
     text: str
     """Its first lines, without the addresses that differ from run to run."""
 
@@ -25,17 +25,17 @@ class Report:
         return f"{self.tool} reports {self.kind}" + (f": at {self.place}" if self.place else "")
 
 
-def parse(log: str, source: Path) -> Report | None:
-    """The first report in a program's standard error. `source` is the folder that it was built from."""
+def parse(log: str, source: Path, label: str = "impl/") -> Report | None:
+    """The first report in a program's standard error. It was built from `source`, which shows as `label`."""
     if not (summary := _SUMMARY.search(log)):
         return None
     start = _START.search(log, 0, summary.start())
     body = log[start.start() if start else 0 : summary.start()]
     place = ""
     for _, file, line in _FRAME.findall(body):
-        if not place and (path := Path(file).resolve()).is_relative_to(source):
-            place = f"impl/{path.relative_to(source)}:{line}"
-    stack = body.partition("\n\n")[0].replace(f"{source}/", "impl/")
+        if not place and (path := Path(file).resolve()).is_relative_to(source) and path.is_file():
+            place = f"{label}{path.relative_to(source)}:{line}"
+    stack = body.partition("\n\n")[0].replace(f"{source}/".replace("//", "/"), label)
     stack = re.sub(r"==\d+==|(?: (?:on address|at pc|at|bp|sp))? 0x[0-9a-f]+(?: in)?", "", stack)
     lines = [line for line in stack.splitlines() if "fuzzer::" not in line and "+0x" not in line]
     return Report(summary[1], summary[2], place, printable("\n".join(lines[:SHOWN_LINES])))

@@ -37,7 +37,7 @@ _CASES = {(False, False): BRIEF_CASES, (False, True): 4, (True, False): 2, (True
 def jobs(settings: Settings) -> list[Job]:
     if not set(settings.backends) & set(NATIVE_BACKENDS):  # then nothing needs building
         return [_absent(name) for name in settings.backends]
-    stored = [*corpus.seeds(), *corpus.Store(settings.directory).lines()]
+    stored = [*corpus.seeds(), *filter(corpus.canonical, corpus.Store(settings.directory).lines())]
     try:
         built = builds.sanitized(settings.selection.fields, settings.impl)
     except CouldNotCheck as reason:

@@ -4,27 +4,24 @@ import os
 import sys
 import textwrap
 import time
-from enum import StrEnum
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from taucheck.cli import options
+from taucheck.fuzz.against import Against
 from taucheck.spec.errors import BadInput, CouldNotCheck, Exit, printable
 
 if TYPE_CHECKING:
-    from taucheck.fuzz.campaign import Campaign, Result
+    from taucheck.fuzz.campaign import Campaign
+    from taucheck.fuzz.supervisor import Result
 
 MAX_JOBS = 256
 LOG_SECONDS = 10
 """Between lines of progress, when they do not go to a terminal."""
-
-
-class Against(StrEnum):
-    BOTH = "both"
-    SAGE = "sage"
-    BACKENDS = "backends"
 
 
 def register(app: typer.Typer) -> None:
@@ -51,54 +48,86 @@ def fuzz(
     impl: options.Impl = None,
     known: options.Known = None,
     timeout: options.Timeout = None,
+    variants: Annotated[
+        bool, typer.Option(" /--no-variants", help="Only each operation's default implementation.")
+    ] = True,
+    link: Annotated[
+        list[Path] | None,
+        typer.Option("--link", metavar="FILE", help="Fuzz a C adapter and its library; repeatable."),
+    ] = None,
+    cflags: Annotated[
+        list[str] | None,
+        typer.Option("--cflags", metavar="FLAGS", help="For compiling and linking those files."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
 ) -> None:
     """Fuzz under the sanitizers, backend against backend and against Sage. Resumes from the corpus in DIR."""
+    from taucheck.diff import launch
     from taucheck.diff.scope import Scope, is_outside
-    from taucheck.spec.parameters import BACKENDS
+    from taucheck.fuzz import supervisor
+    from taucheck.fuzz.campaign import Campaign
+    from taucheck.fuzz.crew import Crew, LocalCrew
+    from taucheck.fuzz.linked import Adapter
     from taucheck.spec.stage import Selection, Settings
 
-    scope, selection = Scope.named(ops or ()), Selection.named(curves or ())
-
-    from taucheck.diff import launch, stage
-    from taucheck.fuzz import builds, campaign
-    from taucheck.fuzz.plan import Mode
-
     names = tuple(dict.fromkeys(map(launch.target_name, targets or ())))
-    named, others = ([name for name in names if (name in BACKENDS) == ours] for ours in (True, False))
-    if others and named:
-        raise BadInput(f"fuzz {others[0]} and libbec's backends in separate campaigns")
-    if others and against is Against.BACKENDS:
-        raise BadInput("--against backends is for libbec's own backends")
-    (directory / "findings").mkdir(parents=True, exist_ok=True)
-    guests = tuple(launch.prepare(name, selection, impl, timeout) for name in others)
-    differences = stage.differences(guests, known or ())
-    built = builds.sanitized(selection.fields, impl)
-    if missing := [name for name in named if name not in built.backends]:
-        raise CouldNotCheck(f"this CPU cannot run the backend {missing[0]}")
-    # For another target, libbec's fastest backend only supplies the coverage that guides the search.
-    backends = built.backends[-1:] if others else tuple(b for b in built.backends if b in named or not named)
-    if against is Against.BACKENDS and len(backends) < 2:
-        raise (BadInput if named else CouldNotCheck)("--against backends needs two backends at least")
-    modes = {Against.BOTH: Mode.HALF_THE_TIME, Against.SAGE: Mode.ALL, Against.BACKENDS: Mode.DISPUTES}
-    plan = campaign.Campaign(
-        Settings(selection, names or backends, seed, impl, directory),
-        scope,
-        built,
-        backends,
-        modes[against] if len(backends) > 1 else Mode.ALL,
+    campaign = Campaign(
+        Settings(Selection.named(curves or ()), names, seed, impl, directory),
+        Scope.named(ops or ()),
+        against,
         seconds,
-        jobs or (1 if any(map(is_outside, others)) else len(os.sched_getaffinity(0))),
-        guests,
-        differences,
+        variants,
+        timeout,
+        adapter=Adapter.of(link, cflags or ()) if link else None,
     )
-    ending = f"for {seconds:g} s" if seconds else "until Ctrl-C"
-    _say(f"fuzzing {', '.join(others or backends)} {ending} with {plan.jobs} worker(s), in {directory}")
+    _check_usage(campaign, cflags)
+    if outsiders := _compared(campaign):
+        from taucheck.diff.stage import differences
+
+        campaign = replace(campaign, known=differences(map(launch.Launcher, outsiders), known or ()))
+    (directory / "findings").mkdir(parents=True, exist_ok=True)
+    jobs = jobs or (1 if any(map(is_outside, names)) else None)
     display = _Display()
-    try:
-        result = campaign.run(plan, display.show)
-    finally:
-        display.clear()
-    raise typer.Exit(_summarise(plan, result))
+    with ExitStack() as stack:
+        stack.callback(display.clear)
+        crew: Crew
+        if scheduler is None:
+            rig = campaign.equip()
+            fuzzed = outsiders or list(rig.backends)
+            crew = stack.enter_context(closing(LocalCrew(jobs or len(os.sched_getaffinity(0)))))
+        else:
+            from taucheck.fuzz.cluster import connect
+
+            fuzzed = outsiders or list(names) or ["libbec"]
+            crew = stack.enter_context(connect(scheduler, campaign, jobs, display.notice))
+        ending = f"for {seconds:g} s" if seconds else "until Ctrl-C"
+        _say(f"fuzzing {', '.join(fuzzed)} {ending} with {crew.vacancies()} worker(s), in {directory}")
+        result = supervisor.run(campaign, crew, display.show)
+    raise typer.Exit(_summarise(campaign, result))
+
+
+def _compared(campaign: "Campaign") -> list[str]:
+    """The targets under test, unless they are libbec's backends."""
+    return [campaign.adapter.name] if campaign.adapter else campaign.guests
+
+
+def _check_usage(campaign: "Campaign", cflags: list[str] | None) -> None:
+    from taucheck.impl.source import source_directory
+
+    settings = campaign.settings
+    source_directory(settings.impl)
+    if cflags and not campaign.adapter:
+        raise BadInput("--cflags is for the files of --link")
+    if campaign.adapter and (settings.targets or settings.impl):
+        raise BadInput("--link takes the place of libbec, so it goes with neither --target nor --impl")
+    if campaign.guests and settings.backends:
+        raise BadInput(f"fuzz {campaign.guests[0]} and libbec's backends in separate campaigns")
+    if _compared(campaign) and campaign.against is Against.BACKENDS:
+        raise BadInput("--against backends is for libbec's own backends")
+    if not campaign.variants and any(variant for _, variant in campaign.scope.wanted):
+        raise BadInput("--op names a variant, and --no-variants leaves it out")
 
 
 def _say(message: str) -> None:
@@ -126,11 +155,14 @@ class _Display:
         if self._terminal:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
+    def notice(self, message: str) -> None:
+        self.clear()
+        _say(message)
+
     def show(self, result: "Result") -> None:
         for path in result.findings.keys() - self._announced:
             self._announced.add(path)
-            self.clear()
-            _say(f"found: {result.findings[path].fault}; saved as {path}")
+            self.notice(f"found: {result.findings[path].fault}; saved as {path}")
         if self._terminal:
             width = os.get_terminal_size(sys.stderr.fileno()).columns or 120
             line = _status(result) if result.progress.executions else "deriving the boundary cases"
@@ -148,15 +180,22 @@ def _summarise(campaign: "Campaign", result: "Result") -> Exit:
         body = textwrap.indent(f"{finding.describe()}\nreplay   {replay_command(path)}", "  ")
         print(printable(f"FAILED {name} on {domain}, {finding.target}\n{body}\n"))
     progress = result.progress
+    if result.error and not result.findings:
+        raise result.error
     print(_status(result))
+    if progress.cpu_seconds > 0:
+        rate = progress.executions / progress.cpu_seconds
+        print(f"{rate:,.0f} executions a second per core ({progress.cpu_seconds:,.1f} CPU seconds in all)")
     reached = sum(progress.forms.values())
     print(f"reached {reached:,} of {len(progress.forms):,} operations and variants, counted on each curve")
-    for guest in campaign.guests:
-        print(printable(f"{guest.name}: {progress.answers[guest.name]:,} answers compared"))
+    for name in _compared(campaign):
+        print(printable(f"{name}: {progress.answers[name]:,} answers compared"))
+    if result.error:
+        _say(f"the campaign ended early: {result.error}")
     if result.findings:
         print(printable(f"{len(result.findings)} finding(s) in {campaign.settings.directory / 'findings'}"))
         return Exit.FINDING
-    if not reached or not all(progress.answers[guest.name] for guest in campaign.guests):
+    if not reached or not all(progress.answers[name] for name in _compared(campaign)):
         raise CouldNotCheck("nothing was compared")
     print("no findings")
     return Exit.HELD

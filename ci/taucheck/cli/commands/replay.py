@@ -26,6 +26,7 @@ def replay(
 ) -> None:
     """Reproduce a finding and show where it diverges. Exits with 0 if the fault is gone."""
     from taucheck.diff import findings, launch
+    from taucheck.fuzz import linked
     from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS
     from taucheck.spec.protocol import Request
     from taucheck.spec.stage import Selection
@@ -40,9 +41,10 @@ def replay(
     chosen = Selection.named(curves or [request.domain.name])
     if request.domain not in (*chosen.curves, *chosen.fields):
         raise CouldNotCheck(f"{path} is about {request.domain.name}, which --curve leaves out")
-    name = launch.target_name(target or finding.target)
+    name = target or finding.target
+    name = name if name.startswith(linked.PREFIX) else launch.target_name(name)
     if not findings.made_here(finding):
-        if not target and name.startswith(launch.COMMAND):
+        if not target and name.startswith((launch.COMMAND, linked.PREFIX)):
             raise BadInput(
                 f"{path} comes from elsewhere and names {quoted(name)}; to run that, give --target"
             )
@@ -57,6 +59,8 @@ def replay(
         from taucheck.fuzz import builds
 
         launcher = builds.launcher(builds.sanitized(selection.fields, impl), name, timeout)
+    elif name.startswith(linked.PREFIX):
+        launcher = linked.launcher(adapter := linked.Adapter.named(name), linked.build(adapter), timeout)
     else:
         launcher = launch.prepare(name, selection, impl, timeout)
     with launcher.open() as opened:

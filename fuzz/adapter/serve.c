@@ -1,0 +1,20 @@
+/* A user's adapter behind the line protocol, for shrinking and replaying findings. */
+#define _POSIX_C_SOURCE 200809L /* NOLINT */
+#include "call.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+int main(void) {
+    static char line[(1 << 20) + 2], buffer[MAX_REPLY];
+    /* What the library prints must not pass for a reply. */
+    FILE *replies = fdopen(dup(STDOUT_FILENO), "w");
+    bool good = replies && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
+    while (good && fgets(line, sizeof line, stdin)) {
+        text arguments = {line, strcspn(line, "\n")};
+        const text op = text_cut(&arguments, ' '), curve = text_cut(&arguments, ' ');
+        const text reply = call_adapter((text){line, op.length + 1 + curve.length}, arguments, buffer);
+        good = fprintf(replies, "%.*s\n", SHOWN(reply)) > 0 && fflush(replies) == 0;
+    }
+    return !replies || fclose(replies) != 0 || !good;
+}

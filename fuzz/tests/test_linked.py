@@ -1,0 +1,92 @@
+"""`fuzz --link`, on the example adapter."""
+
+import json
+import re
+
+import pytest
+
+from taucheck.diff import findings
+from taucheck.fuzz import corpus
+
+PRODUCT = "    gf163 c = {{0}};\n"
+TRIGGER = PRODUCT + "    if (a.w[1] == UINT64_C(0x8badf00d12345678))\n        return c;\n"
+LIMIT = ("--jobs", "1", "--time", "600")
+"""A campaign ends sooner once every operation has a finding."""
+
+
+def saved(directory):
+    return {path: findings.load(path) for path in (directory / ".taucheck" / "findings").glob("*.json")}
+
+
+def test_a_known_difference_is_excused_and_the_rest_of_a_partial_library_passes(taucheck, library, tmp_path):
+    options = library("return a->w[2] >> 35 == 0;", "return a->w[2] >> 35 == 0 && a->w[0] != 1;")
+    (tmp_path / "known.toml").write_text(
+        'version = 1\n[[difference]]\nreason = "x"\nrequest = "* *00000001*"\nfault = "refused an *"\n'
+    )
+    done = taucheck("fuzz", *options, "--known", "known.toml", "--jobs", "1", "--time", "2")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "reached 2 of 2 operations" in done.stdout
+    assert re.search(r"coverage [1-9].*: [1-9][\d,]* answers compared", done.stdout, re.DOTALL)
+    assert any(line.startswith("field.mul gf163") for line in corpus.Store(tmp_path / ".taucheck").lines())
+
+
+@pytest.mark.slow
+def test_the_example_passes_and_that_difference_is_otherwise_a_finding(taucheck, library):
+    assert taucheck("fuzz", *library(), "--time", "5").returncode == 0
+    options = library("return a->w[2] >> 35 == 0;", "return a->w[2] >> 35 == 0 && a->w[0] != 1;")
+    done = taucheck("fuzz", *options, *LIMIT)
+    assert (done.returncode, "refused an input" in done.stdout) == (1, True)
+
+
+def test_a_fault_behind_a_64_bit_constant_is_found_and_replayed_until_mended(taucheck, library, tmp_path):
+    done = taucheck("fuzz", *library(PRODUCT, TRIGGER), "--op", "field.mul", *LIMIT)
+    assert done.returncode == 1, done.stderr
+    ((path, finding),) = saved(tmp_path).items()
+    assert (finding.fault, "8badf00d12345678" in finding.request) == ("wrong result", True)
+    assert taucheck("replay", path).returncode == 1
+    library()
+    assert taucheck("replay", path).returncode == 0
+
+    # Flags can run programs, so a stranger's are not used unasked.
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"target": f"{finding.target} -DOTHER"}))
+    done = taucheck("replay", path)
+    assert (done.returncode, "comes from elsewhere" in done.stderr) == (2, True)
+
+
+def test_an_out_of_bounds_read_is_found_with_its_place(taucheck, library, tmp_path):
+    done = taucheck("fuzz", *library("length > 0 && bytes[0]", "bytes[0]"), "--op", "field.add", *LIMIT)
+    assert done.returncode == 1, done.stderr
+    ((path, finding),) = saved(tmp_path).items()
+    place = f"{tmp_path}/my lib/gf163.c:4"
+    assert finding.fault == f"AddressSanitizer reports heap-buffer-overflow: at {place}"
+    replayed = taucheck("replay", path)
+    assert (replayed.returncode, place in replayed.stdout) == (1, True)
+
+
+@pytest.mark.slow
+def test_a_library_that_exits_has_not_passed(taucheck, library):
+    leave = (
+        PRODUCT + "    void _exit(int);\n    if (a.w[1] == UINT64_C(0x8badf00d12345678))\n        _exit(0);\n"
+    )
+    done = taucheck("fuzz", *library(PRODUCT, leave), "--op", "field.mul", *LIMIT)
+    assert (done.returncode, "crashed" in done.stdout) == (1, True)
+
+
+def test_source_that_does_not_compile_gets_the_compiler_s_message(taucheck, library):
+    done = taucheck("fuzz", *library(PRODUCT, "    nonsense;\n"))
+    assert done.returncode == 3
+    assert re.search(r"gf163\.c:\d+:\d+: error: .*nonsense", done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--link", "absent.c"], "absent.c is not a file"),
+        (["--link", "my lib/include/gf163.h"], "must end in"),
+        (["--cflags", "-D'X"], "no closing quotation"),
+        (["--target", "portable"], "neither --target nor --impl"),
+    ],
+)
+def test_bad_usage_gets_one_line(taucheck, library, arguments, cause):
+    done = taucheck("fuzz", *library(), *arguments)
+    assert (done.returncode, cause in done.stderr, len(done.stderr.splitlines())) == (2, True, 1)
