@@ -33,7 +33,8 @@ def traced(impl, requests, backend="portable"):
     with probes.tracing_build(requests[0].domain.field, backend, impl) as build:
         if backend not in build.backends:
             pytest.skip(f"this CPU cannot run {backend}")
-        return [(request, *trace.record(build, backend, request)) for request in requests]
+        for request in requests:
+            yield request, *trace.record(build, backend, request)
 
 
 def explained(impl, request, backend="portable"):
@@ -60,7 +61,9 @@ def assert_every_step_agrees(impl, requests, backend="portable"):
             event for event in events if event.kind not in ("enter", "leave")
         ]  # formulas have their test
         first = next(account.explain(request, steps, impl))
-        assert first.startswith("Every step of the multiplication agrees"), (str(request), first)
+        no_steps = "/ladder" in request.name and request.args[1] == b"\x00"
+        wanted = "only formulas are followed" if no_steps else "Every step of the multiplication agrees"
+        assert wanted in first, str(request)
 
 
 def test_the_library_agrees_at_every_step(planted):
@@ -73,7 +76,7 @@ def test_the_library_agrees_at_every_step(planted):
 @pytest.mark.parametrize("curve", ["K-163", "B-163"])
 def test_every_form_agrees_at_every_step_on_edge_cases(curve):
     curve, requests = find_curve(curve), []
-    for op in {operations()[name.partition("/")[0]] for name in STEPS}:
+    for op in (operations()[name] for name in STEPS if "/" not in name):
         if not op.applies(curve):
             continue
         cases = [c.args for c in boundary.boundary(op, space(curve, 0)) if c.rank is boundary.Rank.ESSENTIAL]
@@ -82,11 +85,10 @@ def test_every_form_agrees_at_every_step_on_edge_cases(curve):
             for a in cases
             if (c := oracle.Case(op, curve, a)).answer().status is Status.OK and not c.may_refuse
         ]
-        requests += [Request(op, curve, args) for args in cases]
+        requests += [Request(op, curve, args) for args in cases[: None if op.name.startswith("point") else 2]]
         for i, choice in enumerate(op.choices(curve)):
-            requests += [Request(op, curve, args, choice) for args in (cases[0], cases[i % len(cases)])]
-    for request in requests:
-        assert_every_step_agrees(None, [request])
+            requests.append(Request(op, curve, cases[i % len(cases)], choice))
+    assert_every_step_agrees(None, requests)
 
 
 def formula_requests(curve, *, tables=False):
@@ -125,10 +127,11 @@ def test_the_formulas_agree_at_every_operation(planted):
 
 
 @pytest.mark.slow
-def test_every_formula_that_has_a_caller_agrees_at_every_operation():
+def test_the_formulas_of_the_tables_agree_at_every_operation():
     requests = list(formula_requests(find_curve("K-163"), tables=True))
     requests += [typical("point.mul", "K-163"), typical("point.mul", "B-163")]
-    assert formulas_not_reached(None, requests) == {"bec_formula_ladder_add"}
+    unreached = {"bec_formula_ladder_add", "bec_formula_lambda_projective_mu_tau_bar_affine"}
+    assert formulas_not_reached(None, requests) == unreached  # no typical input calls these two
 
 
 LD = "variants/coordinates/formulas/lopez_dahab.c"

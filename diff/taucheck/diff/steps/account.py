@@ -82,8 +82,9 @@ def _follow(checker: Checker, request: Request) -> bool:
     if not steps or case.answer().status is not Status.OK or case.may_refuse:
         return False
     args = (to_sage(slot.kind, C, value) for slot, value in zip(op.args, request.args, strict=True))
-    checker.conversion(steps(checker, *args, **dict(choice.parameters if choice else ())))
-    return True
+    if (product := steps(checker, *args, **dict(choice.parameters if choice else ()))) is not None:
+        checker.conversion(product)
+    return product is not None
 
 
 def _shown(title: str, departure: Departure, where: str, source: Path | None = None) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The steps of each scalar multiplication: digits by the Sage recodings, and points by Sage's group law.
 
-Each function gives a `Checker` the steps in order, and returns the product.
+Each function gives a `Checker` the steps in order, and returns the product; None if there are no steps.
 """
 
 from collections.abc import Callable, Sequence
@@ -285,7 +285,7 @@ STEPS: dict[str, Callable[..., Point]] = {
     "point.mul/halve_rtl": _halve_rtl,
     "point.mul/halve_ltr": lambda t, k, P, w: _halving(t, _naf_term(t, k, P, w, halving=True)),
     "point.mul/parallel": _parallel,
-    "point.mul/ladder": lambda t, k, P, form: _ladder(t, k, P, k.bit_length()),
+    "point.mul/ladder": lambda t, k, P, form: None if P.is_zero() else _ladder(t, k, P, k.bit_length()),
     "point.mulgen/comb": _comb,
     "point.mulgen/comb_halve": partial(_comb, halving=True),
     "point.mul2/interleave": _interleave,
