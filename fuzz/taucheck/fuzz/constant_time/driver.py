@@ -111,6 +111,7 @@ def make(fields: Iterable[Field], flavour: Flavour, impl: Path | None) -> Driver
     inputs = [*sorted(SOURCES.glob("*.c")), *(built.source / name for name in _VARIANTS)]
     inputs.append(built.directory / "libbec.a")
     includes = [f"-I{built.source / name}" for name in ("include", "src", "variants")]
+    includes.append(f"-I{built.directory / 'generated'}")
     program = built.program("bec-ct")
     command: list[str | Path] = [flavour.compiler, "-std=c11", "-O1", *flavour.flags, *includes, *inputs]
     link(program, command, [*inputs, *SOURCES.glob("*.h")])
