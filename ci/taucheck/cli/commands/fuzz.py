@@ -70,6 +70,7 @@ def fuzz(
     from taucheck.fuzz.campaign import Campaign
     from taucheck.fuzz.crew import Crew, LocalCrew
     from taucheck.fuzz.linked import Adapter
+    from taucheck.spec.parameters import FOREIGN_BACKENDS
     from taucheck.spec.stage import Selection, Settings
 
     names = tuple(dict.fromkeys(map(launch.target_name, targets or ())))
@@ -104,6 +105,8 @@ def fuzz(
             crew = stack.enter_context(connect(scheduler, campaign, jobs, display.notice))
         ending = f"for {seconds:g} s" if seconds else "until Ctrl-C"
         _say(f"fuzzing {', '.join(fuzzed)} {ending} with {crew.vacancies()} worker(s), in {directory}")
+        for name in () if names or link or scheduler else FOREIGN_BACKENDS:
+            _say(f"{name}: not run: this CPU cannot run it under libFuzzer")
         result = supervisor.run(campaign, crew, display.show)
     raise typer.Exit(_summarise(campaign, result))
 
