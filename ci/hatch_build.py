@@ -3,6 +3,7 @@
 import os
 import subprocess
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -33,5 +34,7 @@ class Hook(BuildHookInterface):  # type: ignore[type-arg]
             return
         root = Path(self.root)
         for name in _sources(root):
-            if (root / name).is_file() and "tests" not in PurePosixPath(name).parts:
+            # The gate runs the test programs that are in C.
+            is_test = "tests" in PurePosixPath(name).parts and not fnmatch(name, "impl/tests/*.[ch]")
+            if (root / name).is_file() and not is_test:
                 build_data["force_include"][name] = _installed(name) if self.target_name == "wheel" else name

@@ -49,9 +49,10 @@ def tracked():
 
 @pytest.fixture(scope="module")
 def shipped(tracked):
-    """All but the tests and the tools of a checkout."""
+    """All but the Python tests and the tools of a checkout."""
     folders = ("spec/", "sage/", "impl/", "proofs/", "diff/", "fuzz/", "docs/", "ci/taucheck/")
     names = {name for name in tracked if name.startswith(folders) and "/tests/" not in name}
+    names |= {name for name in tracked if name.startswith("impl/tests/") and name.endswith((".c", ".h"))}
     return names | {"README.md", "LICENSE"}
 
 

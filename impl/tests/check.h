@@ -4,6 +4,8 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "curve.h"
 
@@ -16,13 +18,28 @@ static inline void check(bool holds, const char *where, int line, const char *cl
 
 #define CHECK(where, claim) check(claim, where, __LINE__, #claim)
 
+/* $BEC_TEST_ONLY, if it is set, lists the curves and the backends to test, with spaces between them. */
+static inline bool is_wanted(const char *name) {
+    const char *list = getenv("BEC_TEST_ONLY");
+    for (size_t length; list != NULL && *list != '\0'; list += length + (list[length] == ' ')) {
+        length = strcspn(list, " ");
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return true;
+    }
+    return list == NULL;
+}
+
 /* Runs a test on every curve and every backend that this processor has. Returns how often it ran. */
 static inline int on_every_curve(void (*test)(const bec_curve *)) {
     const bec_curve *C;
     int runs = 0;
     for (int backend = 1; backend <= BEC_BACKEND_COUNT; backend++) {
-        for (size_t i = 0; (C = bec_curve_at(i, (bec_backend)backend)) != NULL; i++, runs++)
-            test(C);
+        for (size_t i = 0; (C = bec_curve_at(i, (bec_backend)backend)) != NULL; i++) {
+            if (is_wanted(C->name) && is_wanted(bec_curve_backend_name(C))) {
+                test(C);
+                runs++;
+            }
+        }
     }
     return runs;
 }

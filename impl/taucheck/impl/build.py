@@ -28,6 +28,7 @@ NINJA = Path(ninja.BIN_DIR) / "ninja"
 QUIET_SECONDS = 2
 LOG_LINES = 12
 SOURCE_SUFFIXES = (".c", ".h", ".cmake", ".txt")
+DESCRIBE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,12 @@ class Build:
     def describe(self, *arguments: str) -> list[str]:
         """The lines that `bec-eval` prints for `--list`, `--constants`, `--tables` or `--backends`."""
         command = [*self.runner, str(self.eval), *arguments]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        try:
+            done = subprocess.run(
+                command, capture_output=True, text=True, errors="replace", timeout=DESCRIBE_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            raise CouldNotCheck(f"bec-eval {' '.join(arguments)} hung for {DESCRIBE_SECONDS} s") from None
         if done.returncode:
             raise CouldNotCheck(
                 f"bec-eval {' '.join(arguments)} failed ({done.returncode}): {done.stderr.strip()}"
@@ -154,6 +160,12 @@ def _forget_if_misled(directory: Path, folders: Iterable[Path]) -> None:
         record.write_text(json.dumps(before | now))
 
 
+def _home(source: Path) -> Path:
+    """A copy for mutants has its builds beside it, so that they are saved and put back together."""
+    for_mutants = source.is_relative_to((cache_directory() / "mutation").resolve())
+    return source.parent / "build" if for_mutants else cache_directory("build")
+
+
 def build(
     fields: Iterable[Field],
     targets: Iterable[str] = ("bec-eval",),
@@ -173,9 +185,8 @@ def build(
     # Only the project's own CI: a newer compiler's new warning must not stop a user's gate.
     strict = impl is None and bool(os.environ.get("TAUCHECK_WERROR"))
     identity = (source, compiler, flavour, strict, CMAKE, any(field.toy for field in wanted))
-    directory = cache_directory(
-        "build", f"{flavour.name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
-    )
+    directory = _home(source) / f"{flavour.name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
+    directory.mkdir(parents=True, exist_ok=True)
     what = f"building libbec ({flavour.name})"
     with FileLock(directory / "lock"):
         _forget_if_misled(directory, (source, *flavour.extra))

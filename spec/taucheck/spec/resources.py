@@ -13,7 +13,7 @@ _SHARE = _PACKAGE / "share"
 def path(name: str) -> Path:
     """The file or folder that is `name` in the checkout, such as `impl` or `docs/soundness.md`.
 
-    It need not exist. An install has no `tests/`, and its `impl`, `fuzz` and `spec` hold no `taucheck/`,
+    It need not exist. An install has no Python tests, and its `impl`, `fuzz` and `spec` hold no `taucheck/`,
     though a file in one is found by its full name.
     """
     if not _SHARE.is_dir():

@@ -16,6 +16,7 @@ STAGES = {
     "diff": "taucheck.diff.stage",
     "fuzz": "taucheck.fuzz.stage",
     "ct": "taucheck.fuzz.constant_time",
+    "ctest": "taucheck.cli.ctest",
 }
 
 
