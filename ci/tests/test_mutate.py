@@ -39,7 +39,7 @@ def test_a_name_changes_with_its_own_function_alone(tmp_path):
     def names(text):
         (tmp_path / "src").mkdir(exist_ok=True)
         (tmp_path / "src" / "a.c").write_bytes(text.encode())
-        return {mutant.name for mutant in mutants.population(tmp_path) if ":f:" in mutant.name}
+        return {mutant.name for mutant in mutants.population(tmp_path, ["src/a.c"]) if ":f:" in mutant.name}
 
     f = "int f(int a) {\n    return a + a + a;\n}\n"
     assert len(names(f)) == 2
@@ -48,13 +48,13 @@ def test_a_name_changes_with_its_own_function_alone(tmp_path):
 
 
 def test_the_population_has_every_layer_and_kind_and_the_seed_picks_the_sample():
-    population = mutants.population(SOURCE)
+    population = mutants.population(SOURCE, mutants.files(SOURCE))
     assert {mutant.layer for mutant in population} == set(mutants.LAYERS)
     assert {m.kind for m in population} == {"constant", "shift", "operator", "statement", "condition"}
     assert mutants.shuffled(population, 1)[:20] == mutants.shuffled(population[::-1], 1)[:20]
     assert mutants.shuffled(population, 1)[:20] != mutants.shuffled(population, 2)[:20]
     assert {m.degree for m in population if ":BEC_TRACE_571:" in m.name} == {571}
-    assert {m.file for m in mutants.within(population, [" ./IMPL/src/api/d*"])} == {"src/api/der.c"}
+    assert mutants.files(SOURCE, [" ./IMPL/src/api/d*"]) == ["src/api/der.c"]
 
 
 def test_every_named_mutant_fits_the_code():
@@ -63,7 +63,7 @@ def test_every_named_mutant_fits_the_code():
 
 @pytest.mark.slow
 def test_every_argument_is_about_the_code_as_it_is():
-    assert mutants.arguments().keys() - {mutant.name for mutant in mutants.population(SOURCE)} == set()
+    assert mutants.called(SOURCE, list(mutants.arguments()))
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_only_a_finding_is_a_catch(monkeypatch, tmp_path, objects, findings, fat
 
 
 def mutate(taucheck, tmp_path, *arguments):
-    done = taucheck("mutate", "--json", "out.json", *arguments)
+    done = taucheck("mutate", "--jobs=1", "--json=out.json", *arguments)
     assert (tmp_path / "out.json").exists(), done.stderr
     return done, {r["subject"]: r for r in json.loads((tmp_path / "out.json").read_text())["evidence"]}
 
@@ -127,7 +127,7 @@ def test_the_shipped_faults_are_caught_and_a_harmless_change_survives(taucheck, 
 
 @one_workspace
 def test_a_small_sample(taucheck, tmp_path):
-    narrowed = "--curve=K-233", "--stage=diff", "--file=src/formulas.h", "--file=src/scalar.c"
+    narrowed = "--curve=K-233", "--stage=diff", "--file=mu4.c", "--file=src/scalar.c"
     done, records = mutate(taucheck, tmp_path, *narrowed, "--count=4")
     assert done.returncode == 0, done.stdout
     assert records["sample"]["figures"]["counted"] == 4
@@ -169,7 +169,7 @@ def test_show_prints_a_mutant_that_can_be_named(taucheck):
     ("arguments", "cause"),
     [
         (["src/a.c:f:0"], "there is no mutant 'src/a.c:f:0'"),
-        (["--file", "bench"], "no file with mutants matches 'bench'"),
+        (["--file", "bench"], "variants matches 'bench'"),
         (["--stage", "lint"], "unknown stage 'lint'"),
         (["--target", "openssl"], "'openssl' is no backend"),
         (["--json", "."], "it is a folder"),

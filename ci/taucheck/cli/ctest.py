@@ -7,6 +7,7 @@ the stack, and races for a table.
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,11 +17,12 @@ from taucheck.impl.source import source_directory
 from taucheck.spec.errors import CouldNotCheck, printable
 from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import NATIVE_BACKENDS, Curve
-from taucheck.spec.stage import Job, Settings
+from taucheck.spec.stage import Job, Selection, Settings
 
 STAGE = "ctest"
 SECONDS = 300
 _SANITIZED = ("misuse",)
+_TOY_CURVES = ("toy5k0", "toy5k1")
 _SHOWN_LINES = 12
 
 
@@ -87,5 +89,13 @@ def sanitized_jobs(settings: Settings) -> list[Job]:
     return _jobs(settings, _SANITIZED, ends, builds.SANITIZED, "C test programs under ASan and UBSan")
 
 
+def toy_jobs(settings: Settings) -> list[Job]:
+    """The smallest fields take a path through the multiplications that no real curve does."""
+    if "portable" not in settings.backends or not settings.selection.curves:
+        return []
+    toys = replace(settings, selection=Selection.named(_TOY_CURVES))
+    return _jobs(toys, ["toy_multiply"], toys.selection.curves, RELEASE, "every scalar on toy curves")
+
+
 def jobs(settings: Settings) -> list[Job]:
-    return release_jobs(settings) + sanitized_jobs(settings)
+    return release_jobs(settings) + sanitized_jobs(settings) + toy_jobs(settings)

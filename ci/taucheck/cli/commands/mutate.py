@@ -36,6 +36,10 @@ def mutate(
         Path, typer.Option("--dir", metavar="DIR", help="Where results are kept, for a run to resume from.")
     ] = Path(".taucheck"),
     json_file: options.Json = None,
+    workers: Annotated[
+        int | None,
+        typer.Option("--jobs", metavar="N", min=1, max=1024, help="Mutants at a time; one a core if unset."),
+    ] = None,
     show: Annotated[
         bool, typer.Option("--show", help="Print the mutants as diffs, and run nothing.")
     ] = False,
@@ -56,14 +60,16 @@ def mutate(
             raise BadInput(f"{quoted(name)} is no backend of libbec; they are {', '.join(BACKENDS)}")
     settings = Settings(Selection.named(curves or ()), backends, seed, impl, directory.absolute())
     source = source_directory(impl)
-    population = mutants.within(mutants.population(source), files or ())
-    fixed, stale = mutants.chosen(source, population, names or ())
+    options.check_writable(json_file)
+    scope = [] if names else mutants.files(source, files or ())
+    population, (faults, stale) = mutants.population(source, scope), mutants.named(source)
+    fixed = mutants.called(source, names or ()) + [fault for fault in faults if fault.file in scope]
     waiting, count = mutants.shuffled(population, seed), 0 if names else count
     if show:
         for mutant in (*fixed, *waiting[:count]):
             print(printable(f"{mutant.name}\n{mutant.diff()}\n"))
         return
-    options.check_writable(json_file, directory / "mutation" / "results")
+    options.check_writable(directory / "mutation" / "results")
 
     begun = provenance.begin(
         settings, results.STAGE, checks=stages, file=files, mutant=names, count=[str(count)]
@@ -79,13 +85,14 @@ def mutate(
     def run(batch: list[mutants.Mutant]) -> results.Rows:
         judge = partial(results.judge, bench, again)
         jobs = [Job(results.STAGE, m.name, partial(judge, m, arguments.get(m.name, ""))) for m in batch]
-        return list(zip(batch, runner.run_jobs(jobs), strict=True))
+        return list(zip(batch, runner.run_jobs(jobs, workers=workers), strict=True))
 
     rows, sample = run(fixed + waiting[:count]), slice(len(fixed), None)
     while more := waiting[len(rows[sample]) :][: count - sum(results.counts(r) for _, r in rows[sample])]:
         rows += run(more)
     summary = [results.rates([r for _, r in rows[sample]], len(population), seed)] if count else []
     results.show(rows, summary[0].detail if summary else "")
+    stale = [] if names or files else stale
     unplanted = [runner.no_verdict(results.STAGE, name, "the C lacks the text it changes") for name in stale]
     views.conclude([record for _, record in rows] + unplanted + summary, run=begun, json_file=json_file)
 

@@ -77,32 +77,30 @@ def _in_file(file: str, text: bytes) -> Iterator[Mutant]:
             yield Mutant(name, edit.kind, file, text, edit.start, edit.end, edit.replacement, degree)
 
 
-def population(source: Path) -> list[Mutant]:
-    """Of the library and the variants, but for generated files and the constants of the toy fields."""
+def files(source: Path, patterns: Sequence[str] = ()) -> list[str]:
+    """Of the library and the variants. A pattern is a file, a folder or a glob, with or without `impl/`."""
+    paths = (path for folder in FOLDERS for path in (source / folder).rglob("*.[ch]") if path.is_file())
+    every, kept = sorted(path.relative_to(source).as_posix() for path in paths), set()
+    for pattern in patterns:
+        glob = pattern.strip().lower().removeprefix("./").removeprefix("impl/").rstrip("/")
+        if not (matches := {file for file in every if fnmatch(f"/{file}/".lower(), f"*/{glob}/*")}):
+            raise BadInput(f"no file of {', '.join(FOLDERS)} matches {quoted(pattern)}")
+        kept |= matches
+    return sorted(kept) or every
+
+
+def population(source: Path, of: Iterable[str]) -> list[Mutant]:
+    """Of these files, but for generated ones and the constants of the toy fields."""
     found: dict[str, Mutant] = {}
-    for path in sorted(path for folder in FOLDERS for path in (source / folder).rglob("*.[ch]")):
-        if not (text := path.read_bytes()).startswith(b"/* Generated"):
-            found |= {m.name: m for m in _in_file(path.relative_to(source).as_posix(), text)}
+    for file in of:
+        if not (text := (source / file).read_bytes()).startswith(b"/* Generated"):
+            found |= {mutant.name: mutant for mutant in _in_file(file, text)}
     return list(found.values())
 
 
 def shuffled(mutants: Iterable[Mutant], seed: int) -> list[Mutant]:
     """Each prefix is a uniform sample. An edit to one function leaves the order of the others' mutants."""
     return sorted(mutants, key=lambda mutant: hashlib.sha256(f"{seed} {mutant.name}".encode()).digest())
-
-
-def within(mutants: Sequence[Mutant], patterns: Sequence[str]) -> list[Mutant]:
-    """A pattern is a file, a folder or a glob, with or without `impl/` before it."""
-    files, kept = {mutant.file for mutant in mutants}, set()
-    for pattern in patterns:
-        glob = pattern.strip().lower().removeprefix("./").removeprefix("impl/").rstrip("/")
-        matches = {file for file in files if fnmatch(f"/{file}/".lower(), f"*/{glob}/*")}
-        if not matches:
-            raise BadInput(
-                f"no file with mutants matches {quoted(pattern)}; they are in {', '.join(FOLDERS)}"
-            )
-        kept |= matches
-    return [mutant for mutant in mutants if mutant.file in kept or not patterns]
 
 
 def _rows(path: Path, table: str) -> list[dict[str, Any]]:
@@ -128,15 +126,11 @@ def arguments() -> dict[str, str]:
     return {name: " ".join(r["why"].split()) for r in _rows(ARGUMENTS, "argument") for name in r["mutants"]}
 
 
-def chosen(source: Path, mutants: Sequence[Mutant], names: Sequence[str]) -> tuple[list[Mutant], list[str]]:
-    """Those that are not left to chance, as `named` gives them: by default, the faults in the same files."""
-    (faults, stale), files = named(source), {mutant.file for mutant in mutants}
-    if not names:
-        return [fault for fault in faults if fault.file in files], stale
-    known = {mutant.name.lower(): mutant for mutant in (*mutants, *faults, *named(source, "control")[0])}
-    for name in names:
-        if name.strip().lower() not in known:
-            raise BadInput(
-                f"there is no mutant {quoted(name)}; a name changes with the function that it is in"
-            )
-    return list(dict.fromkeys(known[name.strip().lower()] for name in names)), []
+def called(source: Path, names: Sequence[str]) -> list[Mutant]:
+    wanted = {name.strip().lower(): name for name in names}
+    mentioned = (file for file in files(source) if any(key.startswith(f"{file.lower()}:") for key in wanted))
+    candidates = *population(source, mentioned), *named(source)[0], *named(source, "control")[0]
+    known = {mutant.name.lower(): mutant for mutant in candidates}
+    for key in (key for key in wanted if key not in known):
+        raise BadInput(f"there is no mutant {quoted(wanted[key])}; a name changes with its function")
+    return [known[key] for key in wanted]

@@ -42,6 +42,7 @@ DIFF = Check("diff", "diff.stage:jobs")
 QUICK = (DIFF, Check("ctest", "cli.ctest:release_jobs"), Check("params", "diff.parameters:jobs"))
 SANITIZERS = (Check("ctest", "cli.ctest:sanitized_jobs", "/src/"), Check("fuzz", "fuzz.stage:jobs"))
 DEAR = (
+    Check("ctest", "cli.ctest:toy_jobs", "/(src|portable)/"),
     Check("ct", "fuzz.constant_time.stage:sanitizer_jobs", "/(src|portable|simd)/"),
     Check("prove", "proofs.kernels.stage:jobs", r"/(portable|simd)/|/src/(field|matrices)"),
     Check("prove", "proofs.formulas.stage:jobs", r"/formulas/|/halving_step|/src/affine"),
@@ -156,9 +157,12 @@ class Visit:
 
     def baseline(self, check: Check) -> None:
         def must_pass() -> None:
-            self._build()
-            if problem := _first_problem(self._records(check, mutated=False)):
-                raise BaselineFailed(f"the unmutated code does not pass {check.stage}: {_describe(problem)}")
+            try:
+                self._build()
+                if problem := _first_problem(self._records(check, mutated=False)):
+                    raise CouldNotCheck(_describe(problem))
+            except CouldNotCheck as reason:
+                raise BaselineFailed(f"the unmutated code does not pass {check.stage}: {reason}") from None
 
         lost = check == DIFF and not self._transcript.exists()
         self.space.baseline(check.jobs, must_pass, again=lost)

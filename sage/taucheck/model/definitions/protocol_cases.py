@@ -69,6 +69,10 @@ def verification(C: Curve) -> Iterator[tuple[Point, bytes, int, int]]:
     )
     yield Q, b"", 0, 1  # infinity again, whose abscissa a careless verifier takes for 0
     yield from ((key, digest, r, s) for key in (Q + C.T, -Q, C.O))
+    # Half of all u2 cancel T, and then only the subgroup check refuses. Which half depends on the method.
+    for u2 in (2, *(pow(7, 1001 + i, n) or 1 for i in range(6))):
+        fitting = r * inv(C, u2) % n
+        yield Q + C.T, _digest_of(C, (fitting * k - r * d) % n), r, fitting
     # A key can be made to fit any R: here r is as small as can be, with and without wrapping around n.
     for R in (_point_from(C, 1), _point_from(C, n)):
         small = abscissa(C, R)

@@ -1,0 +1,96 @@
+/* What the headers of the tau-adic variants promise, and no product shows: the form of the schemes' rows, the
+ * digit 0, and that a loop is folded exactly when that is asked for. */
+#include "check.h"
+#include "tau/digits.h"
+#include "tau/multiply.h"
+
+static bool is_known(const bool known[BEC_TAU_MAX_ENTRIES], bec_term term) {
+    const int u = abs(term.u);
+    return u % 2 == 1 && u / 2 < (int)BEC_TAU_MAX_ENTRIES && known[u / 2] && term.power <= BEC_MAX_TERM_POWER;
+}
+
+/* The code takes u / 2 for an index, and so would read an even u as its odd neighbour. */
+static void test_scheme(const bec_scheme *scheme) {
+    bool known[BEC_TAU_MAX_ENTRIES] = {true};
+    for (size_t i = 0; i + 1 < BEC_TAU_ENTRIES(scheme->w); i++) {
+        const bec_scheme_row row = scheme->rows[i];
+        const bool is_new = row.u % 2 == 1 && row.u < 1 << (scheme->w - 1) && !known[row.u / 2];
+        CHECK(scheme->name, is_new && is_known(known, row.A));
+        CHECK(scheme->name, row.B.u == 0 ? row.A.power == 0 && row.B.power == 0 : is_known(known, row.B));
+        known[is_new ? row.u / 2 : 0] = true;
+    }
+    bec_digit_set D;
+    bec_digits_of_scheme(&D, 1, scheme);
+    CHECK(scheme->name, bec_digits_signed(&D, 0).g == 0 && bec_digits_signed(&D, 0).h == 0);
+}
+
+static const bec_kernels *real;
+static struct {
+    unsigned single, multiple;
+} squarings;
+
+static void counted_sqr(uint64_t *c, const uint64_t *a) {
+    squarings.single++;
+    real->sqr(c, a);
+}
+
+static void counted_sqr4(uint64_t *c, const uint64_t *a) {
+    squarings.multiple++;
+    real->sqr4(c, a);
+}
+
+static void counted_linear(uint64_t *c, const uint64_t *matrix, const uint64_t *a) {
+    squarings.multiple++;
+    real->linear(c, matrix, a);
+}
+
+/* Multiplies G with the loop folded s times, or for s = 0 by the regular method, and counts. */
+static void multiply(const bec_curve *C, unsigned s) {
+    const bec_precomputation how = {bec_scheme_named("hmv", 3), &bec_system_ld, BEC_TABLE_AFFINE, true};
+    bec_scalar k = {{3}};
+    bec_affine R;
+    bec_scalar_inv(C, &k, &k);
+    bec_scalar_mul(C, &k, &k, &k); /* of full length */
+    memset(&squarings, 0, sizeof squarings);
+    if (s == 0)
+        bec_koblitz_regular_vartime(C, &R, &k, &C->G, &how);
+    else
+        bec_koblitz_wtnaf_vartime(C, &R, &k, &C->G, &how, s);
+}
+
+static void test_folding(const bec_curve *C) {
+    if (C->mu == 0)
+        return;
+    const bec_field *F = C->field;
+    bec_field field = *F;
+    bec_kernels kernels = *(real = F->kernels);
+    kernels.sqr = counted_sqr;
+    kernels.sqr4 = counted_sqr4;
+    kernels.linear = counted_linear;
+    field.kernels = &kernels;
+    ((bec_curve *)C)->field = &field; /* in place, since a handle's address is its index */
+
+    multiply(C, 1); /* builds the tables of the inversion */
+    multiply(C, 1);
+    const unsigned unfolded = squarings.single, of_inversions = squarings.multiple;
+    for (unsigned s = 2; s <= BEC_MAX_INTERLEAVING; s *= 2) {
+        multiply(C, s); /* saves m - m/s applications of tau, of three squarings each; the tables cost some */
+        CHECK(C->name, squarings.single + 2 * (F->m - F->m / s) < unfolded);
+    }
+    multiply(C, 0);
+    CHECK(C->name, squarings.multiple == of_inversions);
+    ((bec_curve *)C)->field = F;
+}
+
+int main(void) {
+    const char *const names[] = {"yu-xu", "yu-xu-lambda", "hmv", "solinas", "trost-xu"};
+    for (size_t i = 0; i < BEC_COUNT(names); i++) {
+        CHECK(names[i], bec_scheme_named(names[i], 5) != NULL || bec_scheme_named(names[i], 6) != NULL);
+        for (unsigned w = 2; w <= BEC_TAU_MAX_WIDTH; w++) {
+            if (bec_scheme_named(names[i], w) != NULL)
+                test_scheme(bec_scheme_named(names[i], w));
+        }
+    }
+    on_every_curve(test_folding);
+    return failures != 0;
+}
