@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "field.h"
+#include "multiword.h"
 
 static void set_image(const bec_field *F, uint64_t *matrix, unsigned i, const bec_fe *image) {
     for (unsigned j = 0; j < F->words; j++)
@@ -39,17 +40,19 @@ const uint64_t *bec_power_matrix(const bec_field *F, unsigned index) {
     return matrix_at(F, index);
 }
 
-/* The (m + 1)/2 terms of H(a), two at a time: with s = a + a^4, the sum is s + s^16 + s^256 + ... */
+/* H(a) = S((m + 1)/2), where S(t) is the sum of the t terms a + a^4 + a^16 + ...
+ * S(2t) = S(t) + S(t)^(4^t) lets the power matrices do most of the squarings; S(t + 1) = a + S(t)^4. */
 static void halftrace_by_squaring(const bec_field *F, bec_fe *c, const bec_fe *a) {
-    const unsigned terms = (F->m + 1) / 2;
-    bec_fe s;
-    bec_fe_sqr(F, &s, a);
-    bec_fe_sqr(F, &s, &s);
-    bec_fe_add(F, &s, &s, a);
-    *c = terms % 2 == 1 ? *a : bec_fe_zero;
-    for (unsigned i = 0; i < terms / 2; i++) {
-        F->kernels->sqr4(c->w, c->w);
-        bec_fe_add(F, c, c, &s);
+    const uint64_t n = (F->m + 1) / 2;
+    *c = *a;
+    for (unsigned bit = bec_mw_bit_length_vartime(&n, 1) - 1; bit > 0; bit--) {
+        bec_fe raised;
+        bec_fe_multisqr(F, &raised, c, 2 * (unsigned)(n >> bit));
+        bec_fe_add(F, c, c, &raised);
+        if ((n >> (bit - 1)) & 1) {
+            bec_fe_multisqr(F, c, c, 2);
+            bec_fe_add(F, c, c, a);
+        }
     }
 }
 
