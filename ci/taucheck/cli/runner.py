@@ -1,5 +1,6 @@
 """Runs jobs in worker processes, on all cores, and gathers their evidence."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -41,6 +42,7 @@ def _serve(connection: Connection) -> None:
     os.setpgid(0, 0)  # Ctrl-C reaches the parent alone, which ends each worker together with its children
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)
     os.dup2(2, 1)  # standard output belongs to the command
+    gc.set_threshold(50_000)  # by default a tenth of the time goes on looking through Sage's modules
     try:
         while True:
             connection.send(_perform(connection.recv()))

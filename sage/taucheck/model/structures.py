@@ -38,7 +38,8 @@ class Field:
         return self
 
     def polynomial(self, bits: int) -> Element:
-        return self.R(ZZ(bits).bits())
+        coefficients = list(self.R.base_ring())  # converting each bit by itself is the slow part
+        return self.R([coefficients[bit] for bit in ZZ(bits).bits()])
 
     def element(self, bits: int) -> Element:
         """Not `K(bits)`, which is `bits` mod 2."""
@@ -116,13 +117,20 @@ def _doublings(_: Curve, P: Point) -> list[Point]:
 
 @lru_cache(maxsize=1024)
 def _multiply(C: Curve, k: int, P: Point) -> Point:
-    """The sum of 2^i·P over the bits of k. Unlike Sage's `k * P`, products share the doublings."""
+    """Σ d·(the sum of 16^i·P over the places i where k has the hexadecimal digit d), after Yao (1976).
+
+    Unlike Sage's `k * P`, products of one point share its doublings.
+    """
     if k < 0:
         return -_multiply(C, -k, P)
-    bits, doublings = ZZ(k).bits(), _doublings(C, P)
-    while len(doublings) < len(bits):
+    digits, doublings = list(map(int, ZZ(k).digits(16))), _doublings(C, P)
+    while len(doublings) <= 4 * (len(digits) - 1):
         doublings.append(doublings[-1] + doublings[-1])
-    return sum((Q for bit, Q in zip(bits, doublings, strict=False) if bit), C.O)
+    product = at_least = C.O
+    for d in range(max(digits, default=0), 0, -1):
+        at_least = sum((doublings[4 * i] for i, digit in enumerate(digits) if digit == d), at_least)
+        product += at_least
+    return product
 
 
 _field = cache(Field)

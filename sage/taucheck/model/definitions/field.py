@@ -47,7 +47,9 @@ def solve(F: Field, c: Element) -> Element:
 
 
 def reduce(F: Field, c: int) -> Element:
-    return F.K(F.polynomial(c) % F.f)
+    """The polynomial c evaluated at z, m coefficients at a time."""
+    high, low = divmod(c, 2**F.m)
+    return F.element(low) + (reduce(F, high) * F.z**F.m if high else F.zero)
 
 
 def admit_inv(F: Field, a: Element) -> None:
