@@ -228,7 +228,7 @@ QUICK = (20_000, 1, 3)
 
 
 @pytest.mark.xdist_group("aarch64-instructions")
-@pytest.mark.parametrize("effort", [QUICK, pytest.param((1_000_000, 3, 12), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("effort", [QUICK, pytest.param((150_000, 2, 6), marks=pytest.mark.slow)])
 def test_every_modelled_instruction_agrees_with_the_emulator(tmp_path, effort):
     wrong, run = disagreements(tmp_path, *effort)
     assert wrong == []

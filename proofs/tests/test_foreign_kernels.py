@@ -128,11 +128,9 @@ def test_what_stops_a_proof_is_named(built, flags, symbol):
     "flags",
     [
         *("-O0 -c", "-O2 -fPIC -ffunction-sections -c", HARDENED, ARM_HARDENED),
-        *(
-            f"{ARM} {flags} -c"
-            for flags in ("-O0", "-O1 -mcmodel=tiny", "-O2 -fPIC -ffunction-sections", "-O3")
-        ),
-        f"{ARM} -Os -fno-pic -mcmodel=large -c",
+        *(f"{ARM} {flags} -c" for flags in ("-O0", "-O1 -mcmodel=tiny", "-O2 -fPIC -ffunction-sections")),
+        f"{ARM} -O3 -fno-pic -mcmodel=large -c",
+        f"{ARM} -Os -fPIC -shared",  # linked, since clang calls its runtime for a wide shift
     ],
 )
 def test_every_kernel_under_other_compilers_and_flags(built, compiler, flags):

@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+from dataclasses import replace
 
 from taucheck.impl.build import RELEASE_CLANG, Flavour, aarch64_clang, build, flavour_for
 from taucheck.proofs.kernels.library import Instance
@@ -24,6 +25,15 @@ def flavour_of(compiler: str | None, target: str = "") -> Flavour:
     return flavour
 
 
+def exporting_apart(settings: Settings, target: str) -> Settings:
+    """A cross build has the same symbols as the ordinary one, so its obligations get their own folder."""
+    return (
+        replace(settings, smtlib=settings.smtlib / target)
+        if settings.smtlib and emulated(target)
+        else settings
+    )
+
+
 def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
     fields = settings.selection.fields
     if not fields:
@@ -40,7 +50,9 @@ def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
         for target in settings.backends:
             command = ["taucheck", "prove", "--only=kernels", f"--curve={field.name}", f"--target={target}"]
             built = builds[flavours[target]]
-            instance = Instance(settings, built, field, target, shlex.join(command + options))
+            instance = Instance(
+                exporting_apart(settings, target), built, field, target, shlex.join(command + options)
+            )
             found.append(
                 Job("prove", f"kernels {field.name} {target}", instance.evidence, field.words**2 / 20)
             )

@@ -9,7 +9,7 @@ from pathlib import Path
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.impl.source import locate
 from taucheck.proofs.cache import cached
-from taucheck.proofs.kernels.stage import flavour_of
+from taucheck.proofs.kernels.stage import exporting_apart, flavour_of
 from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.scalars import bounds, digit_sets, lemmas, multiword, prover, sizes, steps
@@ -205,7 +205,7 @@ def _jobs(settings: Settings, target: str, flavour: Flavour | None) -> list[Job]
     curves, flavour = settings.selection.curves, flavour or flavour_of(settings.compiler, target)
     built = build(settings.selection.fields, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
     of = sizes.read(built.source)
-    scalars = Scalars(settings, built, of, target)
+    scalars = Scalars(exporting_apart(settings, target), built, of, target)
     files = ((built.library, product_contracts(of)), (built.eval, variant_contracts(of)))
     return [
         *(

@@ -8,7 +8,7 @@ from taucheck.proofs.machine.aarch64.operands import CONDITIONS, LINK, SP, ZERO,
 from taucheck.proofs.machine.flags import UNDEFINED, Logic, Sum
 from taucheck.proofs.machine.lanes import SHIFTS, by_count, join, reverse, split
 from taucheck.proofs.machine.memory import Unsupported
-from taucheck.proofs.machine.words import ONES, Graph, Op, Value, Word, ones, signed
+from taucheck.proofs.machine.words import LAYOUT, ONES, Graph, Op, Value, Word, ones, signed
 
 Entry = Callable[..., None]
 
@@ -208,8 +208,18 @@ def multiply_high(is_signed: bool, cpu: Cpu, d: Reg, s: Reg, t: Reg) -> None:
 
 
 def divide(is_signed: bool, cpu: Cpu, d: Reg, s: Reg, t: Reg) -> None:
-    """Of known numbers only: its time depends on its operands."""
-    x, y = (cpu.known(cpu.read(o), "is a division that") for o in (s, t))
+    """Not of data, since its time depends on its operands. Unoptimised code divides to test an alignment."""
+    u, v = cpu.read(s), cpu.read(t)
+    if (
+        not is_signed
+        and isinstance(u, Word)
+        and u.taint == LAYOUT
+        and isinstance(v, int)
+        and v.bit_count() == 1
+    ):
+        cpu.write(d, cpu.g.shift(u, 1 - v.bit_length()))
+        return
+    x, y = (cpu.known(value, "is a division that") for value in (u, v))
     if is_signed:
         x, y = signed(x, d.bits), signed(y, d.bits)
     cpu.write(d, abs(x) // abs(y) * (-1 if x * y < 0 else 1) & ONES if y else 0)
