@@ -21,9 +21,9 @@ static inline void check(bool holds, const char *where, int line, const char *cl
 /* $BEC_TEST_ONLY, if it is set, lists the curves and the backends to test, with spaces between them. */
 static inline bool is_wanted(const char *name) {
     const char *list = getenv("BEC_TEST_ONLY");
-    for (size_t length; list != NULL && *list != '\0'; list += length + (list[length] == ' ')) {
-        length = strcspn(list, " ");
-        if (length == strlen(name) && strncmp(list, name, length) == 0)
+    for (const char *word = list; word != NULL; word = strchr(word, ' ')) {
+        word += *word == ' ';
+        if (strcspn(word, " ") == strlen(name) && strncmp(word, name, strlen(name)) == 0)
             return true;
     }
     return list == NULL;

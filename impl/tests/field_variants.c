@@ -124,5 +124,11 @@ int main(void) {
         test_long_batch(F);
         test_division_by_zero(F);
     }
+
+    F = bec_field_at(0, BEC_BACKEND_AUTO);
+    for (unsigned i = 0; i < BEC_STORE_TABLES; i++) { /* with those so far, more names than there are slots */
+        const bec_table_name name = {BEC_TABLE_SOLVER, i % 1023, 30 + i / 1023};
+        CHECK(F, bec_stored_table(F, name, 1, leave_empty) == NULL);
+    }
     return failures > 0;
 }

@@ -1,5 +1,5 @@
 /* What the headers of the tau-adic variants promise, and no product shows: the form of the schemes' rows, the
- * digit 0, and that a loop is folded exactly when that is asked for. */
+ * digit 0, that a loop is folded exactly when that is asked for, and what a table costs. */
 #include "check.h"
 #include "tau/digits.h"
 #include "tau/multiply.h"
@@ -26,21 +26,26 @@ static void test_scheme(const bec_scheme *scheme) {
 
 static const bec_kernels *real;
 static struct {
-    unsigned single, multiple;
-} squarings;
+    unsigned mul, sqr, multisqr;
+} counts;
+
+static void counted_mul(uint64_t *c, const uint64_t *a, const uint64_t *b) {
+    counts.mul++;
+    real->mul(c, a, b);
+}
 
 static void counted_sqr(uint64_t *c, const uint64_t *a) {
-    squarings.single++;
+    counts.sqr++;
     real->sqr(c, a);
 }
 
 static void counted_sqr4(uint64_t *c, const uint64_t *a) {
-    squarings.multiple++;
+    counts.multisqr++;
     real->sqr4(c, a);
 }
 
 static void counted_linear(uint64_t *c, const uint64_t *matrix, const uint64_t *a) {
-    squarings.multiple++;
+    counts.multisqr++;
     real->linear(c, matrix, a);
 }
 
@@ -51,7 +56,7 @@ static void multiply(const bec_curve *C, unsigned s) {
     bec_affine R;
     bec_scalar_inv(C, &k, &k);
     bec_scalar_mul(C, &k, &k, &k); /* of full length */
-    memset(&squarings, 0, sizeof squarings);
+    memset(&counts, 0, sizeof counts);
     if (s == 0)
         bec_koblitz_regular_vartime(C, &R, &k, &C->G, &how);
     else
@@ -59,26 +64,66 @@ static void multiply(const bec_curve *C, unsigned s) {
 }
 
 static void test_folding(const bec_curve *C) {
+    const bec_field *F = C->field;
+    multiply(C, 1); /* builds the tables of the inversion */
+    multiply(C, 1);
+    const unsigned unfolded = counts.sqr, of_inversions = counts.multisqr;
+    for (unsigned s = 2; s <= BEC_MAX_INTERLEAVING; s *= 2) {
+        multiply(C, s); /* saves m - m/s applications of tau, of three squarings each; the tables cost some */
+        CHECK(C->name, counts.sqr + 2 * (F->m - F->m / s) < unfolded);
+    }
+    multiply(C, 0);
+    CHECK(C->name, counts.multisqr == of_inversions);
+}
+
+/* Yu and Xu (2021), Tables 1, 16 and 18: multiplications and squarings, for a = 0 and for a = 1. */
+static void test_precomputation(const bec_curve *C) {
+    static const struct {
+        const bec_system *system;
+        const char *scheme;
+        unsigned w, cost[2][2];
+    } printed[] = {
+        {&bec_system_mu4, "yu-xu", 4, {{6, 6}, {6, 6}}},
+        {&bec_system_mu4, "yu-xu", 5, {{18, 17}, {19, 17}}},
+        {&bec_system_mu4, "yu-xu", 6, {{44, 32}, {47, 32}}},
+        {&bec_system_mu4, "hmv", 4, {{15, 15}, {18, 15}}},
+        {&bec_system_mu4, "trost-xu", 4, {{15, 12}, {18, 12}}},
+        {&bec_system_mu4, "trost-xu", 6, {{87, 36}, {102, 36}}},
+        {&bec_system_ld, "yu-xu", 4, {{5, 6}, {5, 3}}},
+        {&bec_system_ld, "yu-xu", 5, {{19, 19}, {19, 13}}},
+        {&bec_system_ld, "yu-xu", 6, {{51, 40}, {51, 29}}},
+        {&bec_system_lambda, "yu-xu", 4, {{7, 5}, {7, 5}}},
+        {&bec_system_lambda, "yu-xu", 5, {{26, 16}, {26, 16}}},
+    };
+    for (size_t i = 0; i < BEC_COUNT(printed); i++) {
+        const bool shares = strcmp(printed[i].scheme, "yu-xu") == 0; /* only theirs is counted with P +- Q */
+        const bec_precomputation how = {bec_scheme_named(printed[i].scheme, printed[i].w), printed[i].system,
+                                        BEC_TABLE_PROJECTIVE, shares};
+        const unsigned *cost = printed[i].cost[C->mu == 1];
+        bec_coords Q[BEC_TAU_MAX_ENTRIES];
+        memset(&counts, 0, sizeof counts);
+        bec_system_from_point_vartime(C, how.system, Q, &C->G); /* the tables do not count this */
+        const unsigned mul = 2 * counts.mul + cost[0], sqr = 2 * counts.sqr + cost[1];
+        bec_precompute_vartime(C, Q, &C->G, &how);
+        CHECK(how.system->name, counts.mul == mul && counts.sqr == sqr);
+    }
+}
+
+static void test_costs(const bec_curve *C) {
     if (C->mu == 0)
         return;
     const bec_field *F = C->field;
     bec_field field = *F;
     bec_kernels kernels = *(real = F->kernels);
+    kernels.mul = counted_mul;
     kernels.sqr = counted_sqr;
     kernels.sqr4 = counted_sqr4;
     kernels.linear = counted_linear;
     field.kernels = &kernels;
     ((bec_curve *)C)->field = &field; /* in place, since a handle's address is its index */
 
-    multiply(C, 1); /* builds the tables of the inversion */
-    multiply(C, 1);
-    const unsigned unfolded = squarings.single, of_inversions = squarings.multiple;
-    for (unsigned s = 2; s <= BEC_MAX_INTERLEAVING; s *= 2) {
-        multiply(C, s); /* saves m - m/s applications of tau, of three squarings each; the tables cost some */
-        CHECK(C->name, squarings.single + 2 * (F->m - F->m / s) < unfolded);
-    }
-    multiply(C, 0);
-    CHECK(C->name, squarings.multiple == of_inversions);
+    test_folding(C);
+    test_precomputation(C);
     ((bec_curve *)C)->field = F;
 }
 
@@ -91,6 +136,6 @@ int main(void) {
                 test_scheme(bec_scheme_named(names[i], w));
         }
     }
-    on_every_curve(test_folding);
+    on_every_curve(test_costs);
     return failures != 0;
 }

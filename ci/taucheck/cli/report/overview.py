@@ -25,6 +25,7 @@ STAGES = {
     "diff": ("Differential tests", "gate"),
     "fuzz": ("Fuzzing", "gate"),
     "ct": ("Constant time", "gate"),
+    "ctest": ("C test programs", "gate"),
     "evidence": ("Nothing overlooked", "gate"),
     "coverage": ("Coverage", "coverage"),
     "mutate": ("Mutation", "mutate"),
