@@ -89,7 +89,7 @@ def test_runs_at_once_and_a_killed_one_lose_nothing(tmp_path):
     assert set(kept(tmp_path)) == set(records)
 
 
-def test_only_a_repeat_that_held_removes_a_file(tmp_path):
+def test_only_a_whole_repeat_removes_a_file(tmp_path):
     keep(tmp_path, [PASS, OTHER])
     keep(tmp_path, [GAVE_UP])
     keep(tmp_path, [SKIP, OTHER])

@@ -56,7 +56,6 @@ class Entry:
     """The C function of an operation or variant."""
     answers: list["Entry"] = field(default_factory=list)
     """The operations and variants whose C function this is."""
-    aliases: list[str] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     owed: dict[Cell, Sequence[str]] = field(default_factory=dict)
     """The cells that a whole gate fills, each with the forms that it must cover."""
@@ -92,7 +91,6 @@ def _of_functions(source: Path, selection: Selection) -> Iterator[Entry]:
             entry.kind = Kind.KERNEL
             for (f, backend), claims in kernels.items():
                 if name.removeprefix(KERNEL) in claims:
-                    entry.aliases.append(f"bec_{f.name}_{backend}_{name.removeprefix(KERNEL)}")
                     entry.owe(Mark.P, [backend], [f])
                     entry.owe(Mark.C, [backend], [f])
         elif function.declaration and function.declaration.file == PUBLIC_HEADER:
@@ -102,7 +100,6 @@ def _of_functions(source: Path, selection: Selection) -> Iterator[Entry]:
             entry.kind, entry.formula = Kind.FORMULA, key
             targets = [SHARED, SAGE] if sage_source.of_formula(key) else [SHARED]
             entry.owe(Mark.P, targets, [c for c in selection.curves if sage_source.applies(key, c)])
-            entry.aliases += [key] * (SAGE in targets)
         yield entry
 
 

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 
 from taucheck.cli.report.c_source import KERNEL
-from taucheck.cli.report.entries import Entries, Entry
+from taucheck.cli.report.entries import KERNEL_SYMBOL, Entries, Entry
 from taucheck.spec.errors import BadInput, quoted
 
 MAX_NAME = 200
@@ -19,10 +19,10 @@ def _key(name: str) -> str:
 def find(entries: Entries, text: str) -> Entry:
     """Case and punctuation do not count, nor `bec_` and `_vartime`, unless they tell two entries apart."""
     name = text.strip().strip("`'\"").partition(":")[0].strip()
-    spelled = {entry.name: entry for entry in reversed(list(entries))}
-    spelled |= {f"{entry.name}()": entry for entry in entries.functions.values()}
-    for entry in sorted(entries, key=lambda entry: len(entry.name)):  # of a formula's forms, the plain one
-        spelled = dict.fromkeys(entry.aliases, entry) | spelled if entry.aliases else spelled
+    name = KERNEL_SYMBOL.sub(KERNEL + r"\1", name.lower()) if name.lower().startswith("bec_gf") else name
+    names = {key: min(forms, key=lambda form: len(form.name)) for key, forms in entries.formulas.items()}
+    names |= {entry.name: entry for entry in reversed(list(entries))}
+    spelled = names | {f"{entry.name}()": entry for entry in entries.functions.values()}
     for attempt in (name, name.lower()):
         if attempt in spelled:
             return spelled[attempt]
@@ -42,12 +42,9 @@ def find(entries: Entries, text: str) -> Entry:
     if found:
         raise BadInput(f"{quoted(text)} may be any of {', '.join(entry.name for entry in found)}")
 
-    names = {_key(entry.name): entry.name for entry in reversed(list(entries))}
-    names = {
-        _key(entry.formula): entry.formula for entry in entries if entry.formula in entry.aliases
-    } | names
-    containing = sorted((own for own in names if key and key in own), key=len)
-    near = dict.fromkeys([*containing, *difflib.get_close_matches(key, names, SUGGESTIONS, 0.7)])
-    hint = f"did you mean {', '.join([names[own] for own in near][:SUGGESTIONS])}?"
+    known = {_key(own): own for own in names}
+    containing = sorted((own for own in known if key and key in own), key=len)
+    near = dict.fromkeys([*containing, *difflib.get_close_matches(key, known, SUGGESTIONS, 0.7)])
+    hint = f"did you mean {', '.join([known[own] for own in near][:SUGGESTIONS])}?"
     hint = hint if near else "`taucheck list operations` names the operations"
     raise BadInput(f"no operation, variant, C function, kernel or formula is {quoted(text)}; {hint}")

@@ -51,7 +51,7 @@ def document(records: Sequence[Evidence], status: Exit, provenance: Provenance |
 
 
 def _write(folder: Path, records: Sequence[Evidence], provenance: Provenance) -> None:
-    """A run in which all held also removes the earlier runs of the very same checks, unless they did more."""
+    """A run that reached every verdict also removes earlier runs of the same checks, unless they did more."""
     p, status = provenance, verdict(records)
     checks = hashlib.sha256(repr((p.scope, p.timed, p.seed, p.impl, p.compiler, p.cpu)).encode()).hexdigest()
     moment = "".join(filter(str.isdigit, p.date))
@@ -62,7 +62,7 @@ def _write(folder: Path, records: Sequence[Evidence], provenance: Provenance) ->
         stream.flush()
         os.fsync(stream.fileno())
     partial.replace(path)
-    if status is Exit.HELD and not p.timed and all(p.source.values()):
+    if not p.timed and all(p.source.values()) and all(r.outcome is not Outcome.UNKNOWN for r in records):
         skipped = _skipped(records)
         for earlier in (other for other in folder.glob(f"{checks[:12]}-*{_SUFFIX}") if other < path):
             with contextlib.suppress(BadInput, FileNotFoundError):

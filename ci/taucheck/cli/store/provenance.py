@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -75,8 +76,9 @@ def _digest(*folders: Path) -> str:
     digest = hashlib.sha256()
     for folder in folders:
         for path in _files(folder):
-            content = path.read_bytes().replace(b"\r\n", b"\n")
-            digest.update(os.fsencode(f"{path.relative_to(folder)} {len(content)}\n") + content)
+            with suppress(OSError):  # what cannot be read cannot have been compiled
+                content = path.read_bytes().replace(b"\r\n", b"\n")
+                digest.update(os.fsencode(f"{path.relative_to(folder)} {len(content)}\n") + content)
     return digest.hexdigest()
 
 
