@@ -13,6 +13,8 @@ KERNEL_HEADER = "impl/src/kernels.h"
 
 _FOLDERS = ("include", "src", "portable", "simd", "variants")
 _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
+_COMMENT_LINE = re.compile(r"^ */\*", re.MULTILINE)
+_PLAIN_LINES = re.compile(r"(?:\n(?!.*(?:/\*|[{}#])).+)*")
 _DECLARATION = re.compile(r"^\w[^;=(){}\n]*?\b(\w+)\([^;{}]*\);.*", re.MULTILINE)
 _MEMBER = re.compile(r"^    \w+ \(?\*(\w+)[;)].*", re.MULTILINE)
 
@@ -70,18 +72,14 @@ def _definitions(path: Path, file: str, text: str) -> Iterator[tuple[str, Excerp
 
 
 def _declarations(file: str, text: str) -> Iterator[tuple[str, Excerpt]]:
-    """A comment may be about several declarations, so the excerpt has all between it and this one."""
+    """A comment may be about several declarations, so the excerpt has all that stand under it."""
     kernels = file == KERNEL_HEADER
     for match in (_MEMBER if kernels else _DECLARATION).finditer(text):
-        start = match.start()
-        if "/*" not in match[0]:
-            paragraph = text.rfind("\n\n", 0, start) + 1
-            above = [found.start() for found in re.compile(r"^ */\*", re.M).finditer(text, paragraph, start)]
-            start = above[-1] if above else start
-        yield (
-            KERNEL * kernels + match[1],
-            Excerpt(file, text.count("\n", 0, start) + 1, text[start : match.end()]),
-        )
+        start, end = match.span()
+        above = list(_COMMENT_LINE.finditer(text, text.rfind("\n\n", 0, start) + 1, start))
+        if above and "/*" not in match[0] and (following := _PLAIN_LINES.match(text, end)):
+            start, end = above[-1].start(), following.end()
+        yield KERNEL * kernels + match[1], Excerpt(file, text.count("\n", 0, start) + 1, text[start:end])
 
 
 def _reaches(caller: Excerpt, callee: Function) -> bool:

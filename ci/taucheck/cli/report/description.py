@@ -187,7 +187,7 @@ class Description:
         if function is None:
             return []
         found = list(function.definitions)
-        arithmetic = [self.entries.at(fact.record.location) for fact in self._code.facts]
+        arithmetic = [self.entries.at(fact.record.location) for fact in self._code.facts if fact.record.stage == "prove"]
         for callee in [*arithmetic, *self._calls] if self._code.cells else ():
             for own in callee.function.definitions if callee and callee.function else ():
                 near = own.file in {excerpt.file for excerpt in function.definitions}
