@@ -44,7 +44,8 @@ def definitions(path: Path) -> list[tuple[str, int, int]]:
 @cache
 def _definitions(source: Path) -> dict[str, str]:
     places: dict[str, str] = {}
-    for path in sorted(source.glob("*/**/*.[ch]")):
+    # The kernels come first, since static functions elsewhere have their short names.
+    for path in sorted(source.glob("*/**/*.[ch]"), key=lambda p: (p.name != "kernel_functions.h", p)):
         for name, line, _ in definitions(path):
             places.setdefault(name, f"impl/{path.relative_to(source)}:{line}")
     return places
