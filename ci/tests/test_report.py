@@ -140,7 +140,7 @@ def test_the_verdict_is_green_only_for_all_that_a_gate_owes():
     assert {state for entry in empty.entries for state in entry.cells.values()} == {State.NOT_RUN}
 
     stages = {Mark.P: "prove", Mark.T: "diff", Mark.F: "fuzz", Mark.C: "ct"}
-    whole = [record("params", "curve"), record("evidence", "diff")] + [
+    whole = [record(stage, "whatever") for stage in ("params", "ctest", "evidence")] + [
         record(stages[mark], entry.formula if entry.formula and target == "sage" else form, domain, target)
         for entry in empty.entries
         for (mark, target, domain), forms in entry.owed.items()

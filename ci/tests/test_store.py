@@ -10,8 +10,13 @@ from pathlib import Path
 import pytest
 
 from taucheck.cli.store import files, provenance
+from taucheck.cli.store.campaigns import Keeper
 from taucheck.cli.store.provenance import PARTS, Provenance
 from taucheck.cli.store.standing import standing
+from taucheck.diff.findings import Finding
+from taucheck.diff.scope import Scope
+from taucheck.fuzz.campaign import Campaign
+from taucheck.fuzz.supervisor import Result
 from taucheck.impl.source import source_directory
 from taucheck.spec.errors import BadInput, Exit
 from taucheck.spec.evidence import Evidence, Outcome
@@ -97,6 +102,21 @@ def test_only_a_whole_repeat_removes_a_file(tmp_path):
     keep(tmp_path, [FAIL], seed=1)
     keep(tmp_path, [MORE])
     assert set(kept(tmp_path)) == {FAIL, MORE}
+
+
+def test_a_campaign_keeps_a_finding_at_once_and_passes_only_what_ran(tmp_path):
+    keeper = Keeper(Campaign(Settings(directory=tmp_path), Scope()), [], [])
+    result = Result(
+        findings={Path("f.json"): Finding("pclmul", "field.mul gf163 1 2", "wrong", "ok 2", "ok 3")}
+    )
+    keeper.findings(result)
+    assert [(r.outcome, r.reproduce) for r in kept(tmp_path)] == [(Outcome.FAILED, "taucheck replay f.json")]
+    result.progress.runs.update(
+        {("field.mul gf163", b): n for b, n in (("portable", 4), ("pclmul", 4), ("pmull", 0))}
+    )
+    keeper.end(result)
+    found = sorted((r.subject, r.domain, r.target, r.outcome) for r in kept(tmp_path))
+    assert found == [("field.mul", "gf163", "pclmul", "failed"), ("field.mul", "gf163", "portable", "passed")]
 
 
 def test_a_folder_that_cannot_be_written_costs_only_the_copy(tmp_path, capsys):

@@ -25,6 +25,8 @@ class Progress:
     """Of the worker, in which Sage runs, and of the fuzz target and any other, while they fuzzed."""
     forms: dict[str, bool] = field(default_factory=dict)
     """At the end: whether each operation and variant ran, on each curve."""
+    runs: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """At the end: how often each of them ran on each backend."""
     answers: Counter[str] = field(default_factory=Counter)
     """At the end: how many answers Sage judged, by target."""
     redundant: set[str] = field(default_factory=set)
@@ -41,6 +43,7 @@ def total(parts: Iterable[Progress]) -> Progress:
         whole.judged += part.judged
         whole.cpu_seconds += part.cpu_seconds
         whole.forms |= {head: ran or whole.forms.get(head, False) for head, ran in part.forms.items()}
+        whole.runs += part.runs
         whole.answers += part.answers
         whole.redundant |= part.redundant
         whole.needed |= part.needed

@@ -107,7 +107,9 @@ def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
 
     final = progress(engine)
     for index, form in enumerate(plan.forms):
-        final.forms[form.head] = any(judge.shared.runs(Lane(index, i)) for i in range(len(plan.backends)))
+        runs = {(form.head, name): judge.shared.runs(Lane(index, i)) for i, name in enumerate(plan.backends)}
+        final.forms[form.head] = any(runs.values())
+        final.runs.update(runs)
     final.answers = judge.answers()
     # What is redundant on some backends only, or without value profiles, may not be so otherwise.
     if (

@@ -64,6 +64,7 @@ def fuzz(
     ] = None,
 ) -> None:
     """Fuzz under the sanitizers, backend against backend and against Sage. Resumes from the corpus in DIR."""
+    from taucheck.cli.store.campaigns import Keeper
     from taucheck.diff import launch
     from taucheck.diff.scope import Scope, is_outside
     from taucheck.fuzz import supervisor
@@ -90,7 +91,12 @@ def fuzz(
         campaign = replace(campaign, known=differences(map(launch.Launcher, outsiders), known or ()))
     (directory / "findings").mkdir(parents=True, exist_ok=True)
     jobs = jobs or (1 if any(map(is_outside, names)) else None)
-    display = _Display()
+    display, keeper = _Display(), Keeper(campaign, outsiders, ops or ())
+
+    def show(result: "Result") -> None:
+        keeper.findings(result)
+        display.show(result)
+
     with ExitStack() as stack:
         stack.callback(display.clear)
         crew: Crew
@@ -107,7 +113,8 @@ def fuzz(
         _say(f"fuzzing {', '.join(fuzzed)} {ending} with {crew.vacancies()} worker(s), in {directory}")
         for name in () if names or link or scheduler else FOREIGN_BACKENDS:
             _say(f"{name}: not run: this CPU cannot run it under libFuzzer")
-        result = supervisor.run(campaign, crew, display.show)
+        result = supervisor.run(campaign, crew, show)
+    keeper.end(result)
     raise typer.Exit(_summarise(campaign, result))
 
 

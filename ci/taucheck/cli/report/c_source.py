@@ -46,14 +46,12 @@ class Function:
     @property
     def comment(self) -> str:
         """The one that is about this function alone, on one line."""
-        for excerpt in filter(None, (self.declaration, *self.definitions[:1])):
-            alone = excerpt is not self.declaration or _COMMENT.sub("", excerpt.text).count(";") == 1
-            match = (
-                _COMMENT.search(excerpt.text) if excerpt is self.declaration else _COMMENT.match(excerpt.text)
-            )
-            if match and alone:
-                return " ".join(re.sub(r"\n\s*\*", " ", match[0][2:-2]).split())
-        return ""
+        if self.declaration and (match := _COMMENT.search(self.declaration.text)):
+            if _COMMENT.sub("", self.declaration.text).count(";") > 1:
+                return ""
+        else:
+            match = _COMMENT.match(self.definitions[0].text) if self.definitions else None
+        return " ".join(re.sub(r"\n\s*\*", " ", match[0][2:-2]).split()) if match else ""
 
 
 def _definitions(path: Path, file: str, text: str) -> Iterator[tuple[str, Excerpt]]:

@@ -115,7 +115,7 @@ class Description:
         elif entry.formula:
             found.append(("Claim", self.summary))
         else:
-            found.append(("Claim", entry.function.comment if entry.function else ""))
+            found.append(("Comment", entry.function.comment if entry.function else ""))
             found.append(
                 ("Operation", "\n".join(dict.fromkeys(signature(e.op) for e in self._served if e.op)))
             )
@@ -187,7 +187,11 @@ class Description:
         if function is None:
             return []
         found = list(function.definitions)
-        arithmetic = [self.entries.at(fact.record.location) for fact in self._code.facts if fact.record.stage == "prove"]
+        arithmetic = [
+            self.entries.at(fact.record.location) for fact in self._code.facts if fact.record.stage == "prove"
+        ]
+        if not function.definitions:  # a macro wraps this kernel around the backends' function of its name
+            arithmetic.append(self.entries.functions.get(self._code.name.replace(KERNEL, "fe_")))
         for callee in [*arithmetic, *self._calls] if self._code.cells else ():
             for own in callee.function.definitions if callee and callee.function else ():
                 near = own.file in {excerpt.file for excerpt in function.definitions}

@@ -84,7 +84,7 @@ class Row:
         record, run = self.record, self.first.origin.run
         if record.reproduce:
             return record.reproduce
-        gated = record.stage in (*_STAGES, "params")
+        gated = record.stage in (*_STAGES, "params", "ctest")
         if run.command and (run.timed or not gated or record.target not in OURS):
             return run.command
         name = record.subject.partition(":")[0]

@@ -28,6 +28,7 @@ _CHECKERS = (
     "diff/taucheck/diff",
     "fuzz/taucheck/fuzz",
     "fuzz/harness",
+    "fuzz/adapter",
     "fuzz/constant_time",
 )
 _SUFFIXES = (".c", ".h", ".cmake", ".py", ".toml")
