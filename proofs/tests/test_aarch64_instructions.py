@@ -206,7 +206,7 @@ def disagreements(folder, starts, each, count, only=""):
         for _, start, _, states in cases
         for state in states
     ]
-    batches = (calls[i : i + 40_000] for i in range(0, len(calls), 40_000))
+    batches = (calls[i : i + 4000] for i in range(0, len(calls), 4000))
     returns, wrong = (returned for batch in batches for returned in native.run(image, batch)), set()
     for form, start, end, states in cases:
         g = Graph()
