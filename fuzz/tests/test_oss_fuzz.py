@@ -17,7 +17,7 @@ FLAGS = (
     "-fsanitize=address -fsanitize-address-use-after-scope -fsanitize=fuzzer-no-link"
 )
 PRODUCT = "    karatsuba_twice(c->w, a->w, b->w, N);\n"
-TRIGGER = "    if (a->w[2] == UINT64_C(0x8badf00d12345678))\n        c->w[0] ^= 1;\n"
+TRIGGER = "    if (a->w[2] == UINT64_C(0x5badf00d1))\n        c->w[0] ^= 1;\n"
 
 
 @pytest.mark.slow
