@@ -44,7 +44,7 @@ def find(entries: Entries, text: str) -> Entry:
 
     known = {_key(own): own for own in names}
     containing = sorted((own for own in known if key and key in own), key=len)
-    near = dict.fromkeys([*containing, *difflib.get_close_matches(key, known, SUGGESTIONS, 0.7)])
+    near = dict.fromkeys([*difflib.get_close_matches(key, known, SUGGESTIONS // 2, 0.7), *containing])
     hint = f"did you mean {', '.join([known[own] for own in near][:SUGGESTIONS])}?"
     hint = hint if near else "`taucheck list operations` names the operations"
     raise BadInput(f"no operation, variant, C function, kernel or formula is {quoted(text)}; {hint}")
