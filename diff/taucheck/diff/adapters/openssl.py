@@ -26,6 +26,10 @@ _FIELD_FUNCTIONS = {
 
 def _on_field(call: Calls, field: Field, name: str, args: Any) -> tuple[Value, ...] | None:
     c, f, context = call.number(), call.number(field.modulus), call.new("BN_CTX_new", free="BN_CTX_free")
+    try:
+        call("BN_GF2m_mod", c, call.number(1), f)
+    except Refusal:  # releases since late 2024 take no polynomial of degree above 661
+        return None
     if name in _FIELD_FUNCTIONS:
         call(_FIELD_FUNCTIONS[name], c, *map(call.number, args), f, context)
     elif name == "field.add":
