@@ -249,6 +249,12 @@ def test_the_prompt_in_an_existing_sage_needs_no_other_package(user, upstream, c
     assert "agrees: True" in done.stdout, done.stdout + done.stderr
 
 
+def test_a_copy_of_the_source_has_the_programs_that_the_gate_runs(taucheck, tmp_path):
+    assert taucheck("source", "--out", "copy").returncode == 0
+    programs = {path.name for path in (ROOT / "impl/tests").glob("*.[ch]")}
+    assert {path.name for path in (tmp_path / "copy/tests").iterdir()} == programs
+
+
 def test_source_never_overwrites(taucheck, tmp_path):
     assert taucheck("source", "--out", "a/b").returncode == 0
     assert {"CMakeLists.txt", "LICENSE", "include"} <= {path.name for path in (tmp_path / "a/b").iterdir()}

@@ -26,7 +26,7 @@ def source(
     # Contents only: the copy is writable even if the install is not.
     for path in sorted(impl.rglob("*")):
         name = path.relative_to(impl)
-        if path.is_file() and {"taucheck", "tests", "__pycache__"}.isdisjoint(name.parts):
+        if path.is_file() and path.suffix != ".py" and {"taucheck", "__pycache__"}.isdisjoint(name.parts):
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, out / name)
     shutil.copyfile(resources.path("LICENSE"), out / "LICENSE")
