@@ -73,6 +73,18 @@ static bool reserve(const bec_field *F, unsigned log2_words) {
     return bec_stored_table(F, name, (size_t)1 << log2_words, leave_empty) != NULL;
 }
 
+/* A solver's table begins with the number of its entries. One that lacks a spare entry still finds roots. */
+static void test_small_solver(unsigned m, unsigned entries) {
+    const bec_field *F = bec_field_of_degree(m, BEC_BACKEND_AUTO);
+    if (F == NULL)
+        return;
+    bec_fe x = sample(F);
+    bec_fe_solve_small_vartime(F, &x, &x, entries);
+    const uint64_t *table =
+        bec_stored_table(F, (bec_table_name){BEC_TABLE_SOLVER, entries, 0}, 1, leave_empty);
+    CHECK(F, table != NULL && table[0] == entries);
+}
+
 static void test_long_batch(const bec_field *F) {
     enum { COUNT = 2 * BEC_INV_BATCH + 1 };
     const bec_fe a = sample(F);
@@ -108,6 +120,10 @@ int main(void) {
     for (size_t i = 0; i < BEC_COUNT(threads); i++)
         pthread_join(threads[i], NULL);
     CHECK(F, reserve(F, 22)); /* 32 MiB remain for other callers, so no table so far has been turned down */
+
+    const unsigned solvers[][2] = {{163, 37}, {163, 30}, {163, 21}, {233, 43}, {233, 39}};
+    for (size_t i = 0; i < BEC_COUNT(solvers); i++)
+        test_small_solver(solvers[i][0], solvers[i][1]);
 
     for (unsigned block = 1; block <= 13; block++)
         CHECK(F, table_is_right(F, 3, block));

@@ -49,13 +49,17 @@ static void counted_linear(uint64_t *c, const uint64_t *matrix, const uint64_t *
     real->linear(c, matrix, a);
 }
 
+static bec_scalar full_length(const bec_curve *C) {
+    bec_scalar k = {{9}};
+    bec_scalar_inv(C, &k, &k);
+    return k;
+}
+
 /* Multiplies G with the loop folded s times, or for s = 0 by the regular method, and counts. */
 static void multiply(const bec_curve *C, unsigned s) {
     const bec_precomputation how = {bec_scheme_named("hmv", 3), &bec_system_ld, BEC_TABLE_AFFINE, true};
-    bec_scalar k = {{3}};
+    const bec_scalar k = full_length(C);
     bec_affine R;
-    bec_scalar_inv(C, &k, &k);
-    bec_scalar_mul(C, &k, &k, &k); /* of full length */
     memset(&counts, 0, sizeof counts);
     if (s == 0)
         bec_koblitz_regular_vartime(C, &R, &k, &C->G, &how);
@@ -109,9 +113,19 @@ static void test_precomputation(const bec_curve *C) {
     }
 }
 
+/* The most coordinates, entries and lanes at once, which alone fills the tables. Meant for AddressSanitizer.
+ */
+static void test_largest_tables(const bec_curve *C) {
+    const bec_precomputation how = {bec_scheme_named("yu-xu", BEC_TAU_MAX_WIDTH), &bec_system_mu4,
+                                    BEC_TABLE_PROJECTIVE, true};
+    const bec_scalar k = full_length(C);
+    bec_affine R, expected;
+    bec_koblitz_wtnaf_vartime(C, &R, &k, &C->G, &how, BEC_MAX_INTERLEAVING);
+    bec_affine_mul(C, &expected, &k, &C->G);
+    CHECK(C->name, bec_fe_equal(C->field, &R.x, &expected.x) && bec_fe_equal(C->field, &R.y, &expected.y));
+}
+
 static void test_costs(const bec_curve *C) {
-    if (C->mu == 0)
-        return;
     const bec_field *F = C->field;
     bec_field field = *F;
     bec_kernels kernels = *(real = F->kernels);
@@ -127,6 +141,13 @@ static void test_costs(const bec_curve *C) {
     ((bec_curve *)C)->field = F;
 }
 
+static void test_curve(const bec_curve *C) {
+    if (C->mu != 0) {
+        test_costs(C);
+        test_largest_tables(C);
+    }
+}
+
 int main(void) {
     const char *const names[] = {"yu-xu", "yu-xu-lambda", "hmv", "solinas", "trost-xu"};
     for (size_t i = 0; i < BEC_COUNT(names); i++) {
@@ -136,6 +157,6 @@ int main(void) {
                 test_scheme(bec_scheme_named(names[i], w));
         }
     }
-    on_every_curve(test_costs);
+    on_every_curve(test_curve);
     return failures != 0;
 }

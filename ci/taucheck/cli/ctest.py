@@ -21,7 +21,7 @@ from taucheck.spec.stage import Job, Selection, Settings
 
 STAGE = "ctest"
 SECONDS = 300
-_SANITIZED = ("misuse",)
+_SANITIZED = ("misuse", "tau_variants")
 _TOY_CURVES = ("toy5k0", "toy5k1")
 _SHOWN_LINES = 12
 
