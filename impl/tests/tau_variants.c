@@ -138,6 +138,10 @@ static void test_costs(const bec_curve *C) {
 
     test_folding(C);
     test_precomputation(C);
+    bec_coords P = {{C->G.x, C->G.y}};
+    counts.mul = 0;
+    bec_formula_ladder_double(C, &P, &P);
+    CHECK(C->name, counts.mul == 1); /* with b = 1, the product by b is left out */
     ((bec_curve *)C)->field = F;
 }
 
