@@ -132,8 +132,12 @@ def test_the_digest_follows_the_c_and_nothing_else(tmp_path):
         (copy / "build" / name).write_text("")
     header = copy / "include" / "bec.h"
     header.write_bytes(header.read_bytes().replace(b"\n", b"\r\n"))
+    (copy / "tests" / "test_packaging.py").unlink()  # an install lacks it
     ours = provenance.source(None)
     assert provenance.source(copy) == ours
+    (copy / "tests" / "misuse.c").write_text("")
+    assert provenance.source(copy) != ours
+    shutil.copy(source_directory() / "tests" / "misuse.c", copy / "tests")
 
     run = provenance.begin(Settings(impl=copy))
     assert run.began.commit == ""

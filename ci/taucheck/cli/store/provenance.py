@@ -31,8 +31,8 @@ _CHECKERS = (
     "fuzz/adapter",
     "fuzz/constant_time",
 )
-_SUFFIXES = (".c", ".h", ".cmake", ".py", ".toml")
-_NOT_SOURCE = ("tests", "examples", "taucheck", "__pycache__")
+_SUFFIXES = (".c", ".h", ".inc", ".s", ".S", ".cmake", ".java", ".py", ".toml")
+_NOT_SOURCE = ("examples", "taucheck", "__pycache__")
 _TOOL_SECONDS = 60
 
 
@@ -68,7 +68,8 @@ def _files(folder: Path) -> Iterator[Path]:
             if not (name in _NOT_SOURCE or name[0] == "." or Path(parent, name, "CMakeCache.txt").exists())
         )
         for name in sorted(names):
-            if (name.endswith(_SUFFIXES) or name == "CMakeLists.txt") and name[0] != ".":
+            unshipped = Path(parent).name == "tests" and name.endswith(".py")  # the gate runs those in C
+            if (name.endswith(_SUFFIXES) or name == "CMakeLists.txt") and name[0] != "." and not unshipped:
                 yield Path(parent, name)
 
 
