@@ -362,14 +362,33 @@ def test_no_case_of_another_or_a_broken_file_runs(run, text):
 
 
 def test_what_did_not_run_is_not_a_pass_beside_what_did(cli, run, folder, tmp_path):
-    result = cli(
-        "vectors", "run", VERSION_1, folder / "gf233_field.json", "--target", "sage", "--curve", "K-163"
-    )
+    (tmp_path / "prime.rsp").write_text("[P-256]\nQx = 01\nQy = 02\nResult = F\n")
+    result = cli("vectors", "run", VERSION_1, "prime.rsp", "--target", "sage")
     assert result.status == 3
     assert "12 passed" in result.out
     assert "no case ran" in result.out
     assert cli("vectors", "run", folder / SCHEMA, "--target", "sage").status == 3
     assert run(TEXT.replace('"operation": "ecdh"', '"operation": "ecmqv"')).status == 3
+
+
+def test_curve_narrows_an_export_but_not_to_nothing(cli, folder):
+    arguments = ("vectors", "run", folder / "gf233_field.json", "--target", "sage", "--curve", "K-163")
+    result = cli(*arguments, VERSION_1)
+    assert (result.status, "12 passed" in result.out) == (0, True)
+    assert "gf233_field.json: not run" in result.out
+    assert cli(*arguments).status == 3
+
+
+def test_cases_that_are_given_up_after_known_hangs_are_not_a_pass():
+    assert runner.Tally(None, passed=1, excused=3).status == 0
+    assert runner.Tally(None, passed=1, excused=3, abandoned=1).status == 3
+
+
+def test_a_failed_case_outranks_a_malformed_one_after_it(run):
+    wrong = {"result": "valid", "input": {"a": "01", "b": "03"}, "output": {"c": "04"}}
+    document = {"format": "taucheck-vectors", "version": 1, "field": {"name": "gf163"}, "numberOfTests": 2}
+    result = run(json.dumps(document | {"testGroups": [{"operation": "field.add", "tests": [wrong, {}]}]}))
+    assert (result.status, "FAILED" in result.out, "`input` is missing" in result.err) == (1, True, True)
 
 
 def test_a_bad_file_does_not_stop_the_others(cli, tmp_path):

@@ -94,7 +94,7 @@ def run(
     if not curves and (domains := files.domains(found)) is not None:
         needed = Selection.named(domain.name for domain in domains or selection.fields[:1])
     chosen: set[Domain] = {*selection.curves, *selection.fields}
-    statuses = set()
+    statuses: set[Exit] = set()
     settings = Settings(selection, tuple(names), impl=impl, directory=directory)
     begun, records = provenance.begin(settings, STAGE, file=map(str, found)), []
     with contextlib.ExitStack() as stack:
@@ -108,8 +108,11 @@ def run(
         for record in () if targets else completeness.left_out():
             print(f"{record.target}: not run: {record.detail}")
         for path in found:
+            if curves and (about := files.domains([path])) and about.isdisjoint(chosen):
+                print(printable(f"{path}: not run: --curve leaves it out"), flush=True)
+                continue
             try:
-                for tally in runner.run(path, opened, chosen, excused, partial(_report, path)):
+                for tally in runner.run(path, opened, chosen, excused, partial(_report, path, statuses)):
                     print(printable(f"{path} on {tally.target.name}: {tally}"), flush=True)
                     statuses.add(tally.status)
                     records.append(_evidence(path, tally))
@@ -120,7 +123,7 @@ def run(
                 statuses.add(error.status)
     keep(begun, records)
     if not statuses:
-        raise CouldNotCheck("no case ran: there is only the schema")
+        raise CouldNotCheck("no case ran: there is only the schema, or what --curve leaves out")
     raise typer.Exit(min(statuses - {Exit.HELD}, default=Exit.HELD))
 
 
@@ -138,7 +141,8 @@ def _evidence(path: Path, tally: "Tally") -> Evidence:
     )
 
 
-def _report(path: Path, tally: "Tally", vector: "Vector", finding: "Finding") -> None:
+def _report(path: Path, statuses: set[Exit], tally: "Tally", vector: "Vector", finding: "Finding") -> None:
+    statuses.add(Exit.FINDING)  # at once, since the rest of the file may be malformed
     if tally.failed <= SHOWN_FAILURES:
         heading = f"{path}:{vector.line}: FAILED on {tally.target.name}" + f": {vector.label}" * bool(
             vector.label

@@ -35,7 +35,8 @@ class Tally:
     def status(self) -> Exit:
         if self.failed:
             return Exit.FINDING
-        return Exit.HELD if self.passed and not self.other_operations else Exit.COULD_NOT_CHECK
+        whole = self.passed and not self.other_operations and not self.abandoned
+        return Exit.HELD if whole else Exit.COULD_NOT_CHECK
 
     def __str__(self) -> str:
         reasons = {
