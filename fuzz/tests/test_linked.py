@@ -2,6 +2,10 @@
 
 import json
 import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -44,6 +48,11 @@ def test_a_fault_behind_a_64_bit_constant_is_found_and_replayed_until_mended(tau
     ((path, finding),) = saved(tmp_path).items()
     assert (finding.fault, "8badf00d12345678" in finding.request) == ("wrong result", True)
     assert taucheck("replay", path).returncode == 1
+
+    # With no corpus and no time, only the saved finding can lead a campaign to the fault.
+    shutil.rmtree(tmp_path / ".taucheck" / "corpus")
+    again = taucheck("fuzz", *library(PRODUCT, TRIGGER), "--op", "field.mul", "--jobs", "1", "--time", "1e-9")
+    assert (again.returncode, list(saved(tmp_path))) == (1, [path]), again.stderr
     library()
     assert taucheck("replay", path).returncode == 0
 
@@ -51,6 +60,17 @@ def test_a_fault_behind_a_64_bit_constant_is_found_and_replayed_until_mended(tau
     path.write_text(json.dumps(json.loads(path.read_text()) | {"target": f"{finding.target} -DOTHER"}))
     done = taucheck("replay", path)
     assert (done.returncode, "comes from elsewhere" in done.stderr) == (2, True)
+
+
+def test_a_campaign_that_is_stopped_before_its_time_has_not_passed(library, tmp_path):
+    command = [Path(sys.executable).with_name("taucheck"), "fuzz", *library(), "--op", "field.add", *LIMIT]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            next(line for line in process.stderr if re.search(r" [1-9][\d,]* judged", line))
+        finally:
+            process.terminate()
+        assert "stopped before its 600 s" in process.stderr.read()
+    assert process.returncode == 130
 
 
 def test_an_out_of_bounds_read_is_found_with_its_place(taucheck, library, tmp_path):

@@ -94,5 +94,7 @@ class Assignment:
     subjects: list[Subject]
     stored: list[str]
     """The corpus of its fields."""
+    suspects: list[str]
+    """The requests of the findings that earlier runs saved."""
     elapsed: float
     """Seconds that other workers have already spent on the shard."""

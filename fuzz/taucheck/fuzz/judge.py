@@ -125,6 +125,19 @@ class Judge:
         for guest in self._guests:
             self._consult(guest, index, request, case)
 
+    def retry(self, request: Request) -> None:
+        """Put the request of an earlier finding, which the plan must have a form for, to every target."""
+        head = f"{request.name} {request.domain.name}"
+        index, form = next((i, form) for i, form in enumerate(self.plan.forms) if form.head == head)
+        for backend, target in enumerate(self._targets):
+            lane = Lane(index, backend)
+            if self.plan.backends[backend] not in form.backends or self.enough or self.shared.muted(lane):
+                continue
+            if self._finding(target, request, answer := target.ask([request])[0]):
+                self._condemn(lane, request, answer)
+        for guest in self._guests:
+            self._consult(guest, index, request, Case(request.op, request.domain, request.args))
+
     def broke_down(self, lane: Lane, arguments: str, failure: Failure) -> None:
         request = self.plan.forms[lane.form].read(arguments)
         if self._finding(self._targets[lane.backend], request, failure):

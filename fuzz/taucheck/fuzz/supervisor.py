@@ -3,12 +3,13 @@
 import itertools
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from taucheck.diff import findings
 from taucheck.diff.findings import Finding
 from taucheck.fuzz import corpus
 from taucheck.fuzz.campaign import Assignment, Campaign, Subject, shards
@@ -61,6 +62,15 @@ def run(campaign: Campaign, crew: Crew, show: Callable[[Result], None]) -> Resul
     return result
 
 
+def _suspects(directory: Path) -> list[str]:
+    """A failing input need not be in the corpus, and a resumed campaign may not come upon it again."""
+    lines = set()
+    for path in (directory / "findings").glob("*.json"):
+        with suppress(BadInput, OSError):  # some other file
+            lines.add(corpus.canonical(findings.load(path).request))
+    return sorted(filter(None, lines))
+
+
 @contextmanager
 def _interruptible(result: Result) -> Iterator[None]:
     def interrupt(*_: object) -> None:
@@ -83,6 +93,7 @@ class _Supervisor:
         self._shards = [_Shard(subjects) for subjects in work]
         self._latest: dict[int, Progress] = {}
         self._numbers = itertools.count()
+        self._suspects = _suspects(campaign.settings.directory)
 
     def step(self) -> bool:
         """False when the campaign is over."""
@@ -108,9 +119,10 @@ class _Supervisor:
             names = {name for _, domain in shard.subjects for name in (domain.name, domain.field.name)}
             stored = [line for line in lines if names.intersection(line.split()[1:2])]
             worker, index = next(self._numbers), self._shards.index(shard)
-            if not self._crew.start(
-                Assignment(self._campaign, worker, index, shard.subjects, stored, shard.elapsed)
-            ):
+            assignment = Assignment(
+                self._campaign, worker, index, shard.subjects, stored, self._suspects, shard.elapsed
+            )
+            if not self._crew.start(assignment):
                 return
             shard.workers.add(worker)
 

@@ -19,6 +19,7 @@ from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import Lane, Mode, Plan
 from taucheck.fuzz.progress import Ended, Found, Progress
 from taucheck.spec.errors import CouldNotCheck, TaucheckError
+from taucheck.spec.protocol import Request
 
 _PR_SET_PDEATHSIG = 1
 _MODES = {Against.BOTH: Mode.HALF_THE_TIME, Against.SAGE: Mode.ALL, Against.BACKENDS: Mode.DISPUTES}
@@ -84,6 +85,8 @@ def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
         lambda finding, path: pipe.send(Found(finding, path)),
         rig.adapter,
     )
+    for line in _entries(assignment.suspects, plan):
+        judge.retry(Request.parse(line))
     start, cpu_start = time.monotonic(), sum(os.times()[:4])
 
     def progress(engine: Engine) -> Progress:

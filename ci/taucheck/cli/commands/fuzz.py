@@ -205,7 +205,11 @@ def _summarise(campaign: "Campaign", result: "Result") -> Exit:
     if result.findings:
         print(printable(f"{len(result.findings)} finding(s) in {campaign.settings.directory / 'findings'}"))
         return Exit.FINDING
-    if not reached or not all(progress.answers[name] for name in _compared(campaign)):
+    unjudged = campaign.against is not Against.BACKENDS and not progress.judged
+    if not reached or unjudged or not all(progress.answers[name] for name in _compared(campaign)):
         raise CouldNotCheck("nothing was compared")
+    if result.interrupted and campaign.seconds:
+        _say(f"no findings so far, but the campaign was stopped before its {campaign.seconds:g} s were over")
+        raise KeyboardInterrupt
     print("no findings")
     return Exit.HELD
