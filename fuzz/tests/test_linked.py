@@ -5,12 +5,18 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from taucheck.diff import findings
-from taucheck.fuzz import corpus
+from taucheck.diff.scope import Scope
+from taucheck.fuzz import corpus, linked
+from taucheck.fuzz.engine import Engine
+from taucheck.fuzz.judge import Judge
+from taucheck.fuzz.plan import Mode, Plan
+from taucheck.spec.stage import Selection, Settings
 
 PRODUCT = "    gf163 c = {{0}};\n"
 TRIGGER = PRODUCT + "    if (a.w[1] == UINT64_C(0x8badf00d12345678))\n        return c;\n"
@@ -71,6 +77,26 @@ def test_a_campaign_that_is_stopped_before_its_time_has_not_passed(library, tmp_
             process.terminate()
         assert "stopped before its 600 s" in process.stderr.read()
     assert process.returncode == 130
+
+
+def test_a_hang_that_outlasts_the_campaign_is_a_finding(tmp_path):
+    (source := tmp_path / "stuck.c").write_text(
+        '#include "taucheck_adapter.h"\n'
+        "taucheck_status taucheck_answer(const char *op, const char *curve, const taucheck_bytes *args) {\n"
+        "    for (volatile int stuck = curve[0] == 'g'; stuck;) {}\n"  # not in the greeting
+        "    return TAUCHECK_UNSUPPORTED;\n"
+        "}\n"
+    )
+    adapter, scope = linked.Adapter.of([source], ()), Scope.named(["field.add"])
+    built, questions = linked.build(adapter), scope.questions(Selection.named(["gf163"]), outside=False)
+    plan = Plan(questions, [linked.BACKEND], scope, 0, thorough=False, variants=False)
+    with ExitStack() as stack:
+        judge = Judge(
+            plan, built, Settings(directory=tmp_path), stack, adapter=linked.launcher(adapter, built)
+        )
+        engine = Engine(judge, lambda _: not (judge.found or judge.shared.running()), timeout=1)
+        engine.run(Mode.ALL, [corpus.unpack([], tmp_path / "live")], ["-seed=1"], timed=False)
+    assert [finding.fault for finding, _ in judge.found.values()] == ["the target hung"]
 
 
 def test_an_out_of_bounds_read_is_found_with_its_place(taucheck, library, tmp_path):

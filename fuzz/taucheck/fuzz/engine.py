@@ -41,6 +41,8 @@ class Engine:
     judge: Judge
     proceed: Callable[["Engine"], bool] = lambda _: True
     """Asked several times a second."""
+    timeout: float | None = None
+    """For one case, in place of `builds.TIMEOUT`."""
     coverage: int = 0
     """Edges of the library's control-flow graph that were reached."""
     entries: int = 0
@@ -105,6 +107,7 @@ class Engine:
         for descriptor in partial:
             events.register(descriptor, select.POLLIN)
         executions, cases, stalled, tick = -1, -1, 0.0, 0.0
+        last: int | None = None  # the case that was under way when the run was to end
         while partial:
             for descriptor, _ in events.poll(1000 * _TICK):
                 if not (chunk := os.read(descriptor, 1 << 16)):
@@ -123,13 +126,16 @@ class Engine:
                 return False
             if time.monotonic() > tick:
                 tick = time.monotonic() + _TICK
-                if not self.proceed(self):
-                    return False
+                running = self.judge.shared.running()
+                if not self.proceed(self) and last is None:
+                    last = self.judge.shared.executions
+                if last is not None and not (running and last == self.judge.shared.executions):
+                    return False  # only once that case has its answer, or a hang would pass
                 # In ticks and not by the clock, so that a machine that was suspended has not hung.
                 stalled = stalled + _TICK if (executions, cases) == self._counts() else 0
                 executions, cases = self._counts()
-                if stalled > builds.TIMEOUT:
-                    return Failure(Breakdown.HANG, f"no reply within {builds.TIMEOUT:g} s")
+                if stalled > (limit := self.timeout if running and self.timeout else builds.TIMEOUT):
+                    return Failure(Breakdown.HANG, f"no reply within {limit:g} s")
         status = process.wait()
         if status in _ENDED_FROM_OUTSIDE:
             raise CouldNotCheck("something outside taucheck ended the fuzzer")

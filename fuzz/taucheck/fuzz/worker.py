@@ -105,7 +105,7 @@ def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
     flags.append(f"-use_value_profile={mode is not Mode.DISPUTES:d}")
     if rig.adapter:
         flags += [f"-rss_limit_mb={ADAPTER_MEGABYTES}", "-close_fd_mask=1"]
-    engine = Engine(judge, proceed)
+    engine = Engine(judge, proceed, None if rig.guests else campaign.timeout)
     engine.run(mode, [folder], flags, timed=True)
 
     final = progress(engine)
