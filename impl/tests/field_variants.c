@@ -67,9 +67,10 @@ static void leave_empty(const bec_field *F, uint64_t *table, bec_table_name name
     table[0] = 0;
 }
 
-/* Under a name that no real table has. */
+/* Under a new name, which no real table has. */
 static bool reserve(const bec_field *F, unsigned log2_words) {
-    const bec_table_name name = {BEC_TABLE_SOLVER, 1023, log2_words};
+    static unsigned k = 1023;
+    const bec_table_name name = {BEC_TABLE_SOLVER, k--, log2_words};
     return bec_stored_table(F, name, (size_t)1 << log2_words, leave_empty) != NULL;
 }
 
