@@ -8,7 +8,8 @@
 int main(void) {
     static char line[(1 << 20) + 2], buffer[MAX_REPLY];
     /* What the library prints must not pass for a reply. */
-    FILE *replies = fdopen(dup(STDOUT_FILENO), "w");
+    const int output = dup(STDOUT_FILENO);
+    FILE *replies = output < 0 ? NULL : fdopen(output, "w");
     bool good = replies && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
     while (good && fgets(line, sizeof line, stdin)) {
         text arguments = {line, strcspn(line, "\n")};

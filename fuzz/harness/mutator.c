@@ -147,7 +147,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     static text last;
     const text offered = {(const char *)data, size};
     const bool from_corpus = !text_equal(offered, last);
-    if ((last = next_promising()).length == 0) {
+    last = next_promising();
+    if (last.length == 0) {
         seed_choices(seed);
         question *q = whose_turn();
         const writer out = {mutant, 0, max_size < sizeof mutant ? max_size : sizeof mutant};
