@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from taucheck.diff import launch
 from taucheck.fuzz import builds
 from taucheck.impl.build import RELEASE, Build, Flavour, build
 from taucheck.impl.source import source_directory
@@ -21,6 +22,7 @@ from taucheck.spec.stage import Job, Selection, Settings
 
 STAGE = "ctest"
 SECONDS = 300
+_CLAIM, _METHOD = "every check of the program holds", "C test programs"
 _SANITIZED = ("misuse", "tau_variants")
 _TOY_CURVES = ("toy5k0", "toy5k1")
 _SHOWN_LINES = 12
@@ -55,7 +57,7 @@ def _run(built: Build, name: str, method: str, only: Sequence[str]) -> Iterator[
     yield Evidence(
         STAGE,
         f"test-{name}",
-        "every check of the program holds",
+        _CLAIM,
         method,
         Outcome.FAILED if fault else Outcome.PASSED,
         target="libbec",
@@ -66,10 +68,14 @@ def _run(built: Build, name: str, method: str, only: Sequence[str]) -> Iterator[
     )
 
 
+def _runnable(settings: Settings) -> list[str]:
+    return [name for name in settings.backends if name in NATIVE_BACKENDS and launch.available(name)]
+
+
 def _jobs(
     settings: Settings, names: Sequence[str], curves: Sequence[Curve], flavour: Flavour, method: str
 ) -> list[Job]:
-    backends = [name for name in settings.backends if name in NATIVE_BACKENDS]
+    backends = _runnable(settings)
     if not backends or not curves:
         return []
     targets = [f"test-{name}" for name in names]
@@ -79,7 +85,7 @@ def _jobs(
 
 
 def release_jobs(settings: Settings) -> list[Job]:
-    return _jobs(settings, _programs(settings.impl), settings.selection.curves, RELEASE, "C test programs")
+    return _jobs(settings, _programs(settings.impl), settings.selection.curves, RELEASE, _METHOD)
 
 
 def sanitized_jobs(settings: Settings) -> list[Job]:
@@ -97,5 +103,14 @@ def toy_jobs(settings: Settings) -> list[Job]:
     return _jobs(toys, ["toy_multiply"], toys.selection.curves, RELEASE, "every scalar on toy curves")
 
 
+def _absent(settings: Settings) -> list[Job]:
+    records = [
+        Evidence(STAGE, name, _CLAIM, _METHOD, Outcome.NOT_RUN, target=name, detail="this CPU cannot run it")
+        for name in settings.backends
+        if settings.selection.curves and name not in _runnable(settings)
+    ]
+    return [Job(STAGE, "absent backends", partial(list, records), 0)] * bool(records)
+
+
 def jobs(settings: Settings) -> list[Job]:
-    return release_jobs(settings) + sanitized_jobs(settings) + toy_jobs(settings)
+    return release_jobs(settings) + sanitized_jobs(settings) + toy_jobs(settings) + _absent(settings)
