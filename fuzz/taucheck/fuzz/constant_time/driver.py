@@ -1,6 +1,7 @@
 """Builds `fuzz/constant_time/` against a build of libbec, and says which checks it has."""
 
 import hashlib
+import os
 import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -64,6 +65,10 @@ Verdict = Leak | str
 RAN, ABSENT = "ran", "absent"
 
 
+def ended_early(status: int, item: Item, log: str) -> CouldNotCheck:
+    return CouldNotCheck(f"bec-ct ended with {status} at {item}\n{printable(log.strip()[:1000])}")
+
+
 @dataclass(frozen=True)
 class Driver:
     program: Path
@@ -77,6 +82,32 @@ class Driver:
         if done.returncode:
             raise CouldNotCheck(f"bec-ct {question} failed: {printable(done.stderr.strip()[-500:])}")
         return done.stdout.splitlines()
+
+    def run(
+        self,
+        mode: str,
+        items: Sequence[Item],
+        seed: int,
+        *,
+        wrapper: Iterable[str],
+        timeout: int,
+        cwd: Path | None = None,
+        env: dict[str, str] | None = None,
+    ) -> subprocess.CompletedProcess[str]:
+        """Go through the items, under valgrind or an emulator if `wrapper` names one."""
+        try:
+            return subprocess.run(
+                [*wrapper, self.program, mode, str(seed), *map(str, items)],
+                cwd=cwd,
+                env=os.environ | (env or {}),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired:
+            raise CouldNotCheck(f"bec-ct did not finish within {timeout} s") from None
 
     def checks(self) -> dict[str, Flags]:
         return {name: Flags(int(flags)) for name, flags in map(str.split, self.ask("list"))}

@@ -1,14 +1,12 @@
 """Compares the traces of AArch64 code for different secrets, with a plugin in the emulator."""
 
 import re
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from taucheck.fuzz.constant_time.driver import RAN, SOURCES, Driver, Item, Leak, Verdict, link
+from taucheck.fuzz.constant_time.driver import RAN, SOURCES, Driver, Item, Leak, Verdict, ended_early, link
 from taucheck.fuzz.constant_time.traces import SETS
 from taucheck.impl import toolchain
-from taucheck.spec.errors import CouldNotCheck, printable
 
 TIMEOUT = 1800
 
@@ -47,21 +45,9 @@ def _verdict(driver: Driver, reports: list[str], said: str) -> Verdict:
 def run(driver: Driver, items: Sequence[Item], seed: int, plugin: Path) -> list[Verdict]:
     """The verdicts in order."""
     # QEMU reads the program's symbols only if it logs something, and it splits its options at commas.
-    options = ["-d", "plugin", "-plugin", f"file=./{plugin.name}"]
-    try:
-        done = subprocess.run(
-            [*driver.runner, *options, str(driver.program), "step", str(seed), *map(str, items)],
-            cwd=plugin.parent,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=TIMEOUT,
-        )
-    except subprocess.TimeoutExpired:
-        raise CouldNotCheck(f"bec-ct did not finish within {TIMEOUT} s") from None
+    emulator = [*driver.runner, "-d", "plugin", "-plugin", f"file=./{plugin.name}"]
+    done = driver.run("step", items, seed, wrapper=emulator, timeout=TIMEOUT, cwd=plugin.parent)
     verdicts = [_verdict(driver, reports.splitlines(), said) for reports, said in _ITEM.findall(done.stderr)]
     if len(verdicts) < len(items):
-        said = printable(_ITEM.sub("", done.stderr).strip()[:1000])
-        raise CouldNotCheck(f"bec-ct ended with {done.returncode} at {items[len(verdicts)]}\n{said}")
+        raise ended_early(done.returncode, items[len(verdicts)], _ITEM.sub("", done.stderr))
     return verdicts

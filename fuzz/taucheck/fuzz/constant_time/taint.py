@@ -1,14 +1,11 @@
 """Secrets are marked as uninitialised memory, and MemorySanitizer or valgrind's memcheck follows them."""
 
-import os
 import re
-import subprocess
 from collections.abc import Sequence
 
 from taucheck.fuzz import builds, reports
-from taucheck.fuzz.constant_time.driver import Driver, Item, Leak, Verdict
+from taucheck.fuzz.constant_time.driver import Driver, Item, Leak, Verdict, ended_early
 from taucheck.impl import toolchain
-from taucheck.spec.errors import CouldNotCheck, printable
 
 TIMEOUT = 600
 MOST_LEAKS = 6
@@ -45,25 +42,14 @@ def _memcheck_leak(log: str, driver: Driver) -> Leak | None:
 def run(driver: Driver, items: Sequence[Item], seed: int, *, valgrind: bool) -> list[Verdict]:
     """The verdicts in order. They stop short after `MOST_LEAKS`."""
     verdicts: list[Verdict] = []
+    wrapper = memcheck() if valgrind else []
     while len(verdicts) < len(items) and sum(isinstance(v, Leak) for v in verdicts) < MOST_LEAKS:
-        rest = map(str, items[len(verdicts) :])
-        try:
-            done = subprocess.run(
-                [*(memcheck() if valgrind else ()), str(driver.program), "taint", str(seed), *rest],
-                env=os.environ | builds.environment(),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=TIMEOUT,
-            )
-        except subprocess.TimeoutExpired:
-            raise CouldNotCheck(f"bec-ct did not finish within {TIMEOUT} s") from None
+        rest = items[len(verdicts) :]
+        done = driver.run("taint", rest, seed, wrapper=wrapper, timeout=TIMEOUT, env=builds.environment())
         verdicts += _VERDICT.findall(done.stderr)
         log = _VERDICT.sub("", done.stderr)
         if len(verdicts) < len(items):
             if not (leak := (_memcheck_leak if valgrind else _sanitizer_leak)(log, driver)):
-                said = printable(log.strip()[:1000])
-                raise CouldNotCheck(f"bec-ct ended with {done.returncode} at {items[len(verdicts)]}\n{said}")
+                raise ended_early(done.returncode, items[len(verdicts)], log)
             verdicts.append(leak)
     return verdicts
