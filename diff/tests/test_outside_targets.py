@@ -21,6 +21,7 @@ MISDEEDS = {
     "hung": "time.sleep(600)",
     "flooded its output": "sys.stdout.write('x' * 10**7)",
     "broke the line protocol": "print('\\x1b[2J', flush=True); continue",
+    "gave a malformed result": "print('ok malformed-point', flush=True); continue",
     "reported an error": "print('error no', flush=True); continue",
 }
 

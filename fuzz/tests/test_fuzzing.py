@@ -223,8 +223,10 @@ def test_another_implementation_is_fuzzed_through_the_line_protocol(taucheck, tm
         "    print(reply if op == 'field.add' else 'unsupported', flush=True)\n"
     )
     target = f"cmd:{sys.executable} adder.py"
-    done = taucheck("fuzz", "--target", target, "--curve", "K-283", "--op", "field.add", "--time", "2")
+    ops = "--op", "field.add", "--op", "field.sqr"
+    done = taucheck("fuzz", "--target", target, "--curve", "K-283", *ops, "--time", "2")
     assert done.returncode == status, done.stderr
+    assert "reached 1 of 2 operations" in done.stdout
     assert ("wrong result" in done.stdout) == bool(status)
 
 

@@ -15,7 +15,8 @@ from taucheck.spec.protocol import Request
 from taucheck.spec.stage import Selection
 
 COMMAND = "cmd:"
-OPENSSL, BOUNCY_CASTLE = LIBRARIES = "openssl", "bouncycastle"
+BOUNCY_CASTLE = "bouncycastle"
+LIBRARIES = ("openssl", BOUNCY_CASTLE)
 BUILT_IN = (MODEL, *BACKENDS, *LIBRARIES)
 _CPU_FEATURES = {
     "pclmul": {"avx", "pclmulqdq"},

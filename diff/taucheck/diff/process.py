@@ -29,6 +29,7 @@ class Breakdown(StrEnum):
     HANG = "hung"
     FLOOD = "flooded its output"
     RUBBISH = "broke the line protocol"
+    MALFORMED = "gave a malformed result"
 
 
 @dataclass(frozen=True)

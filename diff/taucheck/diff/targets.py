@@ -19,6 +19,11 @@ Answer: TypeAlias = Reply | Failure
 
 MODEL_TIMEOUT = 60.0
 """CPU seconds allowed for one answer from a Sage algorithm."""
+_MALFORMED = {
+    # What impl/dispatch/values.c writes for a result that the protocol has no form for.
+    "malformed-point": "a point with bit m or higher set, or infinity with a coordinate that is not 0",
+    "malformed-length": "more bytes or items than the result can hold",
+}
 
 
 def show(answer: Answer, request: Request) -> str:
@@ -98,7 +103,15 @@ def _line(request: Request) -> str:
     return f"{request.name} {_arguments(request.op, request.domain, request.args)}"
 
 
-_reply = lru_cache(maxsize=64)(Reply.parse)
+@lru_cache(maxsize=64)
+def read_answer(line: str, op: Operation) -> Answer:
+    """What a target's line of output amounts to."""
+    try:
+        return Reply.parse(line, op)
+    except BadInput as error:
+        if cause := next(filter(None, map(_MALFORMED.get, line.replace(",", " ").split())), None):
+            return Failure(Breakdown.MALFORMED, cause)
+        return Failure(Breakdown.RUBBISH, str(error))
 
 
 class Program(Target):
@@ -111,11 +124,10 @@ class Program(Target):
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
         answers: list[Answer] = []
         for request, line in zip(requests, self._process.exchange(list(map(_line, requests))), strict=False):
-            try:
-                answers.append(_reply(line, request.op) if isinstance(line, str) else line)
-            except BadInput as error:
+            answers.append(read_answer(line, request.op) if isinstance(line, str) else line)
+            if isinstance(line, str) and isinstance(answers[-1], Failure):
                 self._process.kill()  # its later lines may be out of step with the requests
-                return [*answers, Failure(Breakdown.RUBBISH, str(error))]
+                break
         return answers
 
     def close(self) -> None:

@@ -15,13 +15,12 @@ from taucheck.diff.known import Difference
 from taucheck.diff.launch import Launcher
 from taucheck.diff.process import Breakdown, Failure
 from taucheck.diff.shrink import shrink
-from taucheck.diff.targets import Answer, Target
+from taucheck.diff.targets import Answer, Target, read_answer
 from taucheck.fuzz import builds, reports
 from taucheck.fuzz.definition import Definition
 from taucheck.fuzz.plan import MAX_BACKENDS, Form, Lane, Plan, Shared
 from taucheck.impl.build import Build
 from taucheck.model.oracle import Case
-from taucheck.spec.errors import BadInput
 from taucheck.spec.kinds import Value
 from taucheck.spec.protocol import Reply, Request, Status
 from taucheck.spec.stage import Settings
@@ -86,6 +85,10 @@ class Judge:
             for index, form in enumerate(self.plan.forms)
             for name in self._others or form.backends
         )
+
+    def unsupported(self, index: int) -> bool:
+        """Whether there are guests, and all of them lack that form."""
+        return bool(self._guests) and all((index, guest.name) in self._declined for guest in self._guests)
 
     def answers(self) -> Counter[str]:
         """How many Sage has weighed, by target."""
@@ -199,11 +202,8 @@ class Judge:
 
 
 def _wrong_answer(case: Case, request: Request, text: str) -> Answer | None:
-    try:
-        reply = Reply.parse(text, request.op)
-    except BadInput as error:
-        return Failure(Breakdown.RUBBISH, str(error))
-    return reply if comparison.fault(case, reply, request.choice) else None
+    answer = read_answer(text, request.op)
+    return answer if comparison.fault(case, answer, request.choice) else None
 
 
 def _takes(guest: Target, form: Form, request: Request) -> bool:

@@ -111,7 +111,7 @@ def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
     final = progress(engine)
     for index, form in enumerate(plan.forms):
         runs = {(form.head, name): judge.shared.runs(Lane(index, i)) for i, name in enumerate(plan.backends)}
-        final.forms[form.head] = any(runs.values())
+        final.forms[form.head] = any(runs.values()) and not judge.unsupported(index)
         final.runs.update(runs)
     final.answers = judge.answers()
     # What is redundant on some backends only, or without value profiles, may not be so otherwise.

@@ -27,7 +27,7 @@ SHOWN_FAILURES = 10
 
 
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="Test-vector files.", no_args_is_help=True)
+    group = typer.Typer(help="Export JSON test vectors, or run those and CAVP files.", no_args_is_help=True)
     group.command()(export)
     group.command()(run)
     app.add_typer(group, name="vectors")
