@@ -40,7 +40,10 @@ class Check:
 
 DIFF = Check("diff", "diff.stage:jobs")
 QUICK = (DIFF, Check("ctest", "cli.ctest:release_jobs"), Check("params", "diff.parameters:jobs"))
-SANITIZERS = (Check("ctest", "cli.ctest:sanitized_jobs", "/(src|tau|coordinates)/"), Check("fuzz", "fuzz.stage:jobs"))
+SANITIZERS = (
+    Check("ctest", "cli.ctest:sanitized_jobs", "/(src|tau|coordinates)/"),
+    Check("fuzz", "fuzz.stage:jobs"),
+)
 DEAR = (
     Check("ctest", "cli.ctest:toy_jobs", "/(src|portable)/"),
     Check("ct", "fuzz.constant_time.stage:sanitizer_jobs", "/(src|portable|simd)/"),
