@@ -105,6 +105,11 @@ def test_a_processor_without_pmull_gets_the_portable_backend(tmp_path):
     assert run("--backend", "pmull").returncode == 3
 
 
+def test_every_prover_has_a_verdict_on_pmull(taucheck):
+    done = taucheck("gate", "--stage=prove", "--target=pmull", "--curve=K-283", "--require-all")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_a_fault_in_pmull_fails_its_gate_and_replays(taucheck, planted, tmp_path):
     with planted("simd/neon_matrix.h", "v1_words(4, 8)", "v1_words(4, 4)") as impl:
         done = taucheck("gate", "--target=pmull", "--curve=gf283", "--impl", impl, "--json=out.json")

@@ -69,8 +69,9 @@ def read(build: Build, curve: Curve, rows: list[str]) -> Recodings:
     pattern = re.compile(rf"tau\.(digits|recode\.regular)/\w+:w=(\d+)\S* {re.escape(curve.name)}")
     found = [match for row in rows if (match := pattern.fullmatch(row))]
     requests = "".join(f"{match[0]}{' 1' * (match[1] != 'digits')}\n" for match in found)
+    command = [*build.runner, str(build.eval)]
     try:
-        done = subprocess.run([build.eval], input=requests, capture_output=True, text=True, timeout=SECONDS)
+        done = subprocess.run(command, input=requests, capture_output=True, text=True, timeout=SECONDS)
     except subprocess.TimeoutExpired:
         raise CouldNotCheck(f"bec-eval did not list the digit sets within {SECONDS} s") from None
     replies = done.stdout.splitlines()
