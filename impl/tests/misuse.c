@@ -247,6 +247,8 @@ static void misuse_names(void) {
 
 int main(void) {
     misuse_names();
-    printf("%zu functions on %d curves and backends\n", BEC_COUNT(functions), on_every_curve(misuse));
+    const int runs = on_every_curve(misuse);
+    CHECK("all curves", runs > 0);
+    printf("%zu functions on %d curves and backends\n", BEC_COUNT(functions), runs);
     return failures != 0;
 }

@@ -161,6 +161,6 @@ int main(void) {
                 test_scheme(bec_scheme_named(names[i], w));
         }
     }
-    on_every_curve(test_curve);
+    CHECK("all curves", on_every_curve(test_curve) > 0);
     return failures != 0;
 }
