@@ -11,7 +11,7 @@ import sage  # noqa: F401  Unless SageMath has the name first, pytest gives it t
 from filelock import FileLock
 
 from taucheck.impl.source import _definitions, definitions, source_directory
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 
 ROOT = Path(__file__).parent
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from taucheck.cli.coverage import figures
-from taucheck.cli.coverage.profile import Function
+from taucheck.coverage import figures
+from taucheck.coverage.profile import Function
+from taucheck.evidence.record import Outcome
 from taucheck.impl.source import locate
-from taucheck.spec.evidence import Outcome
 
 EVEN_BITS = "BEC_INLINE uint64_t even_bits(uint64_t x) {\n"
 PLANTED = f"""BEC_INLINE int never_called(int x) {{

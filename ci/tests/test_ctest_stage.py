@@ -2,10 +2,10 @@
 
 import pytest
 
-from taucheck.cli import ctest
 from taucheck.diff import launch
-from taucheck.spec.evidence import Outcome
-from taucheck.spec.stage import Selection, Settings
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
+from taucheck.gate import ctest
 
 
 @pytest.mark.parametrize("backend", ["vpclmul", "pmull"])

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from taucheck.cli.mutation import mutants, operators, results, trial
-from taucheck.cli.mutation.trial import Fate
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.source import source_directory
+from taucheck.mutation import mutants, operators, results, trial
+from taucheck.mutation.trial import Fate
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.evidence import Outcome
-from taucheck.spec.stage import Selection, Settings
 
 SOURCE = source_directory()
 FAULTS = [mutant.name for mutant in mutants.named(SOURCE)[0]]

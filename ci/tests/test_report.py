@@ -14,23 +14,24 @@ from playwright.sync_api import expect, sync_playwright
 from typer.testing import CliRunner
 
 from taucheck.cli.main import application
-from taucheck.cli.report import description, lookup, matrix, output, prose, sage_source, site, terminal
-from taucheck.cli.report.description import Description
-from taucheck.cli.report.entries import Entries, Kind
-from taucheck.cli.report.marks import Mark, State
-from taucheck.cli.report.overview import Overview
-from taucheck.cli.store import files, provenance
-from taucheck.cli.store.provenance import Provenance
-from taucheck.cli.store.standing import standing
-from taucheck.fuzz.constant_time.stage import CONTROL
+from taucheck.constant_time.stage import CONTROL
+from taucheck.evidence import files
+from taucheck.evidence.provenance import Provenance
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Selection
+from taucheck.evidence.standing import standing
+from taucheck.gate import provenance
 from taucheck.impl.source import source_directory
 from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.proofs.scalars.stage import BY_ARITHMETIC
+from taucheck.report import description, lookup, matrix, output, prose, sage_source, site, terminal
+from taucheck.report.description import Description
+from taucheck.report.entries import Entries, Kind
+from taucheck.report.marks import Mark, State
+from taucheck.report.overview import Overview
 from taucheck.spec.catalogue import find_operation
 from taucheck.spec.errors import BadInput, Exit
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import DATA, find_domain
-from taucheck.spec.stage import Selection
 
 pytestmark = pytest.mark.xdist_group("report")
 

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 import pytest
 import typer
 
-from taucheck.cli import completeness, runner, views
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Job, Selection, Settings
+from taucheck.gate import completeness, runner, views
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.stage import Job, Selection, Settings
 
 
 def record(outcome, **more):

@@ -9,18 +9,19 @@ from pathlib import Path
 
 import pytest
 
-from taucheck.cli.store import files, provenance
-from taucheck.cli.store.campaigns import Keeper
-from taucheck.cli.store.provenance import PARTS, Provenance
-from taucheck.cli.store.standing import standing
 from taucheck.diff.findings import Finding
 from taucheck.diff.scope import Scope
+from taucheck.evidence import files
+from taucheck.evidence.provenance import PARTS, Provenance
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Selection, Settings
+from taucheck.evidence.standing import standing
 from taucheck.fuzz.campaign import Campaign
 from taucheck.fuzz.supervisor import Result
+from taucheck.gate import provenance
+from taucheck.gate.campaigns import Keeper
 from taucheck.impl.source import source_directory
 from taucheck.spec.errors import BadInput, Exit
-from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.stage import Selection, Settings
 
 NOW = dict.fromkeys(PARTS, "now")
 BEFORE = NOW | {"c": "before"}
@@ -79,7 +80,7 @@ def test_what_stands(name):
 
 def keep(tmp_path, records, *curves, **more):
     settings = Settings(Selection.named(curves), directory=tmp_path, **more)
-    return files.keep(provenance.begin(settings, "diff"), records)
+    return provenance.begin(settings, "diff").keep(records)
 
 
 def kept(tmp_path):

@@ -10,7 +10,7 @@ import yaml
 
 from taucheck.cli.main import application
 from taucheck.impl.packages import Pin
-from taucheck.spec import resources
+from taucheck.runtime import resources
 
 WORKFLOWS = resources.path(".github/workflows")
 TEXT = (WORKFLOWS / "gate.yml").read_text(encoding="utf-8")

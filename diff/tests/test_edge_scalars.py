@@ -5,11 +5,11 @@ from functools import cache
 import pytest
 
 from taucheck.diff.launch import available, prepare
+from taucheck.evidence.stage import Selection
 from taucheck.model import encoding, oracle, structures
 from taucheck.spec import parameters
 from taucheck.spec.catalogue import find_operation
 from taucheck.spec.protocol import Request
-from taucheck.spec.stage import Selection
 
 
 def edges(curve):

@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 
 from taucheck.diff import parameters as stage
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.build import build
 from taucheck.impl.source import source_directory
 from taucheck.model import structures
 from taucheck.spec import parameters
-from taucheck.spec.evidence import Outcome
 from taucheck.spec.parameters import Curve, Field, find_curve
-from taucheck.spec.stage import Selection, Settings
 
 K163, B163, K233 = map(find_curve, ("K-163", "B-163", "K-233"))
 

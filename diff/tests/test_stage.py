@@ -12,13 +12,13 @@ from taucheck.diff.campaign import compare
 from taucheck.diff.comparison import Options
 from taucheck.diff.scope import Scope
 from taucheck.diff.targets import Program
+from taucheck.evidence.record import Outcome, verdict
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.model import encoding, oracle, structures
 from taucheck.model.structures import Refused
 from taucheck.spec.catalogue import Variant, find_operation, operations
 from taucheck.spec.errors import Exit
-from taucheck.spec.evidence import Outcome, verdict
 from taucheck.spec.parameters import NATIVE_BACKENDS, find_curve
-from taucheck.spec.stage import Selection, Settings
 
 K283 = find_curve("K-283")
 

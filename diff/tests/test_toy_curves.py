@@ -13,13 +13,13 @@ from taucheck.diff.comparison import fault
 from taucheck.diff.generators.space import is_point, space
 from taucheck.diff.launch import prepare
 from taucheck.diff.targets import show
+from taucheck.evidence.stage import Selection
 from taucheck.model import structures
 from taucheck.model.oracle import Case
 from taucheck.spec import parameters
 from taucheck.spec.catalogue import find_operation, operations
 from taucheck.spec.parameters import Curve, find_curve, find_domain
 from taucheck.spec.protocol import Request
-from taucheck.spec.stage import Selection
 
 TOY = Selection(parameters.curves(toy=True), parameters.fields(toy=True))
 

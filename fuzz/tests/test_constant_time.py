@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from taucheck.fuzz.constant_time import driver, stage, stepper, taint
-from taucheck.fuzz.constant_time.driver import RAN, Flags, Item
+from taucheck.constant_time import driver, stage, stepper, taint
+from taucheck.constant_time.driver import RAN, Flags, Item
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE, RELEASE_CLANG
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.evidence import Outcome
 from taucheck.spec.parameters import NATIVE_BACKENDS, ON_AARCH64, find_curve
-from taucheck.spec.stage import Selection, Settings
 
 ROOT = Path(__file__).parents[2]
 K283 = Settings(Selection.named(["K-283"]))

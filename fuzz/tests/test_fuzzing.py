@@ -12,14 +12,14 @@ import pytest
 
 from taucheck.diff import findings
 from taucheck.diff.scope import Scope
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.fuzz import builds, corpus, stage
 from taucheck.fuzz.engine import Engine
 from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import Mode, Plan
 from taucheck.model import encoding, structures
 from taucheck.spec.catalogue import operations
-from taucheck.spec.evidence import Outcome
-from taucheck.spec.stage import Selection, Settings
 
 K283 = Selection.named(["K-283"])
 TAUCHECK = Path(sys.executable).with_name("taucheck")

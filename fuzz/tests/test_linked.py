@@ -12,11 +12,11 @@ import pytest
 
 from taucheck.diff import findings
 from taucheck.diff.scope import Scope
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.fuzz import corpus, linked
 from taucheck.fuzz.engine import Engine
 from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import Mode, Plan
-from taucheck.spec.stage import Selection, Settings
 
 PRODUCT = "    gf163 c = {{0}};\n"
 TRIGGER = PRODUCT + "    if (a.w[1] == UINT64_C(0x8badf00d12345678))\n        return c;\n"

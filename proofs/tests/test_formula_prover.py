@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.model.coordinates.formulas import lopez_dahab, mu4
 from taucheck.model.multiply import halving_step
 from taucheck.model.structures import curve
@@ -16,8 +18,6 @@ from taucheck.proofs.formulas.group import Group, Shape
 from taucheck.proofs.formulas.interpreted import SageFormula
 from taucheck.proofs.formulas.replay import SageGroup, Search
 from taucheck.proofs.solver import Solver
-from taucheck.spec.evidence import Outcome
-from taucheck.spec.stage import Selection, Settings
 
 FRESH = Settings(cache=False)
 FORMULAS = {formula.key: formula for formula in interpreted.formulas()}

@@ -5,6 +5,8 @@ from collections import Counter as Tally
 
 import pytest
 
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.build import RELEASE, Build
 from taucheck.model import structures
 from taucheck.model.counting import Cost, Counter
@@ -14,8 +16,6 @@ from taucheck.proofs.formulas.compiled import CompiledFormula
 from taucheck.proofs.formulas.group import Shape
 from taucheck.proofs.formulas.replay import SageGroup, Search
 from taucheck.proofs.formulas.tracer import link, prepare
-from taucheck.spec.evidence import Outcome
-from taucheck.spec.stage import Selection, Settings
 
 K283 = Selection.named(["K-283"])
 FORMULAS = "variants/coordinates/formulas/"

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.build import NO_INT128, build
 from taucheck.proofs.kernels import library, stage, tables
 from taucheck.proofs.kernels.contracts import library_claims
@@ -13,9 +15,7 @@ from taucheck.proofs.kernels.prover import Prover
 from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.x86.program import X86
 from taucheck.proofs.solver import Solver
-from taucheck.spec.evidence import Outcome
 from taucheck.spec.parameters import AARCH64_BACKENDS, NATIVE_BACKENDS, backend_name, find_domain
-from taucheck.spec.stage import Selection, Settings
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="these tests patch x86-64 code")
 FIELD = find_domain("gf283")

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import pytest
 
+from taucheck.evidence.record import Outcome
 from taucheck.impl.build import build
 from taucheck.impl.source import source_directory
 from taucheck.proofs.scalars import bounds, digit_sets, lemmas, sizes, stage
@@ -13,7 +14,6 @@ from taucheck.proofs.scalars.digit_sets import DigitSet, Recodings
 from taucheck.proofs.scalars.ring import ONE, Element, odd_elements, root
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.evidence import Outcome
 from taucheck.spec.parameters import curves, find_curve
 
 K283, K701 = find_curve("K-283"), find_curve("k1-701")

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 import z3
 
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl import toolchain
 from taucheck.impl.source import source_directory
 from taucheck.proofs.machine import elf
@@ -14,8 +16,6 @@ from taucheck.proofs.machine.words import ONES, Graph, evaluate
 from taucheck.proofs.scalars import multiword, prover, stage, steps
 from taucheck.proofs.scalars.integers import Integers
 from taucheck.proofs.solver import Solver
-from taucheck.spec.evidence import Outcome
-from taucheck.spec.stage import Selection, Settings
 
 SOURCE = source_directory()
 MULTIWORD, TAU, SCALAR, STEP = "src/multiword.c", "src/tau.c", "src/scalar.c", "variants/tau/step.c"

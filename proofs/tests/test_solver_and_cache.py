@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 import z3
 
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Settings
 from taucheck.proofs.cache import cached
 from taucheck.proofs.solver import Solver
-from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.stage import Settings
 
 x, y = z3.BitVecs("x y", 64)
 

@@ -5,10 +5,10 @@ import pickle
 
 import pytest
 
+from taucheck.evidence.record import Evidence, Outcome, verdict
 from taucheck.spec import parameters
 from taucheck.spec.catalogue import find_operation, operations
 from taucheck.spec.errors import BadInput, Exit, printable
-from taucheck.spec.evidence import Evidence, Outcome, verdict
 from taucheck.spec.protocol import MAX_LINE, Reply, Request
 
 VARIANTS = [variant for op in operations().values() for variant in op.variants.values()]

@@ -1,1 +1,1 @@
-"""The command line and the gate."""
+"""The command line: options in, one call, output out."""

@@ -15,10 +15,10 @@ from taucheck.diff.launch import Launcher
 from taucheck.diff.process import MAX_HANGS
 from taucheck.diff.scope import Scope
 from taucheck.diff.targets import Model
+from taucheck.evidence.record import Evidence, Outcome
 from taucheck.impl import source
 from taucheck.model import oracle
 from taucheck.spec.catalogue import Operation
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import Domain
 
 STAGE = "diff"

@@ -20,13 +20,13 @@ from taucheck.diff.known import Difference
 from taucheck.diff.process import MAX_HANGS, Breakdown, Failure
 from taucheck.diff.shrink import shrink
 from taucheck.diff.targets import Answer, Model, Target, guarded, show
+from taucheck.evidence.stage import Settings
 from taucheck.model.oracle import Case
 from taucheck.spec.catalogue import Choice, Operation
 from taucheck.spec.errors import TaucheckError
 from taucheck.spec.kinds import Value
 from taucheck.spec.parameters import Domain
 from taucheck.spec.protocol import Reply, Request, Status
-from taucheck.spec.stage import Settings
 
 TURN = 8
 """Inputs that one operation takes before the next has its turn."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from taucheck.diff.scope import Scope
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Selection
 from taucheck.impl.build import Build
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import backend_name
-from taucheck.spec.stage import Selection
 
 SHOWN_ROWS = 10
 

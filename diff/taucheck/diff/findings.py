@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.errors import BadInput, printable
 from taucheck.spec.protocol import MAX_LINE
 

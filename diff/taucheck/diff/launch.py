@@ -7,12 +7,12 @@ from pathlib import Path
 from taucheck.diff.process import TIMEOUT, Breakdown, Failure, LineProcess
 from taucheck.diff.scope import MODEL, is_outside
 from taucheck.diff.targets import Model, Outside, Program, Target
+from taucheck.evidence.stage import Selection
 from taucheck.impl import packages
 from taucheck.impl.build import Build, build, flavour_for
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 from taucheck.spec.parameters import BACKENDS, backend_name, emulated
 from taucheck.spec.protocol import Request
-from taucheck.spec.stage import Selection
 
 COMMAND = "cmd:"
 BOUNCY_CASTLE = "bouncycastle"

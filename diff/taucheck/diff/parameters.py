@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import Build, build, flavour_for
 from taucheck.spec.errors import printable
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import DATA, Curve, Domain, backend_name
-from taucheck.spec.stage import Job, Settings
 
 STAGE = "params"
 COMPILED = "libbec holds the catalogue's parameters, and the constants that follow from them"

@@ -13,10 +13,10 @@ from taucheck.diff.generators.boundary import multiplies
 from taucheck.diff.known import Difference
 from taucheck.diff.launch import LIBRARIES, Launcher, Unavailable, prepare, target_name
 from taucheck.diff.scope import Scope, is_outside
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Job, Selection, Settings
 from taucheck.spec.errors import BadInput
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import Domain
-from taucheck.spec.stage import Job, Selection, Settings
 
 _ADAPTERS = Path(__file__).parent / "adapters"
 

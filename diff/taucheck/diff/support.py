@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from taucheck.diff import launch
 from taucheck.diff.scope import MODEL, Scope, is_outside
+from taucheck.evidence.stage import Selection
 from taucheck.spec.catalogue import Choice, Operation
 from taucheck.spec.parameters import Domain
 from taucheck.spec.protocol import Reply, Request, Status
-from taucheck.spec.stage import Selection
 
 
 def supported(name: str, selection: Selection) -> Iterator[tuple[Operation, Domain]]:

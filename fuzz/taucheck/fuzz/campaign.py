@@ -8,6 +8,7 @@ from taucheck.diff import launch
 from taucheck.diff.known import Difference
 from taucheck.diff.launch import Launcher
 from taucheck.diff.scope import Scope, is_outside
+from taucheck.evidence.stage import Settings
 from taucheck.fuzz import builds, linked
 from taucheck.fuzz.against import Against
 from taucheck.fuzz.linked import Adapter
@@ -15,7 +16,6 @@ from taucheck.impl.build import Build
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS, Domain
-from taucheck.spec.stage import Settings
 
 Subject: TypeAlias = tuple[Operation, Domain]
 

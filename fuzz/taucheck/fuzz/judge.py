@@ -16,6 +16,7 @@ from taucheck.diff.launch import Launcher
 from taucheck.diff.process import Breakdown, Failure
 from taucheck.diff.shrink import shrink
 from taucheck.diff.targets import Answer, Target, read_answer
+from taucheck.evidence.stage import Settings
 from taucheck.fuzz import builds, reports
 from taucheck.fuzz.definition import Definition
 from taucheck.fuzz.plan import MAX_BACKENDS, Form, Lane, Plan, Shared
@@ -23,7 +24,6 @@ from taucheck.impl.build import Build
 from taucheck.model.oracle import Case
 from taucheck.spec.kinds import Value
 from taucheck.spec.protocol import Reply, Request, Status
-from taucheck.spec.stage import Settings
 
 ORIGIN = "fuzz"
 MOST_FINDINGS = 12

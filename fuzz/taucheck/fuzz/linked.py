@@ -16,7 +16,7 @@ from taucheck.diff.launch import Launcher
 from taucheck.fuzz import builds
 from taucheck.impl import toolchain
 from taucheck.impl.build import NINJA, Build
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 from taucheck.spec.parameters import Domain

@@ -5,11 +5,11 @@ import zipfile
 from pathlib import Path
 
 from taucheck.diff.scope import Scope
+from taucheck.evidence.stage import Selection
 from taucheck.fuzz import corpus
 from taucheck.fuzz.plan import MAX_INPUT, Mode, Plan
 from taucheck.spec.errors import BadInput
 from taucheck.spec.parameters import NATIVE_BACKENDS, Field
-from taucheck.spec.stage import Selection
 
 SEED_CASES = 4
 """For each operation. The mutator brings in the other boundary cases, and the variants."""

@@ -13,6 +13,8 @@ from pathlib import Path
 from taucheck.diff import findings
 from taucheck.diff.generators.boundary import multiplies
 from taucheck.diff.scope import Scope
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Job, Settings
 from taucheck.fuzz import builds, corpus
 from taucheck.fuzz.engine import Engine
 from taucheck.fuzz.judge import Judge
@@ -20,9 +22,7 @@ from taucheck.fuzz.plan import BRIEF_CASES, Form, Lane, Mode, Plan
 from taucheck.impl import source
 from taucheck.impl.build import Build
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import NATIVE_BACKENDS, Domain
-from taucheck.spec.stage import Job, Settings
 
 STAGE = "fuzz"
 CLAIM = "no sanitizer report, and no answer that differs from another backend's or from Sage's"

@@ -18,7 +18,7 @@ from filelock import FileLock
 
 from taucheck.impl import toolchain
 from taucheck.impl.source import source_directory
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Field, emulated
 

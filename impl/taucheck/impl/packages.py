@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.errors import CouldNotCheck
 
 OPT_OUT = "TAUCHECK_NO_INSTALL"

@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 
 from taucheck.impl.packages import Pin
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.errors import CouldNotCheck, printable, quoted
 from taucheck.spec.parameters import ON_AARCH64
 

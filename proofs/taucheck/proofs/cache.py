@@ -14,9 +14,9 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from taucheck.spec.cache import cache_directory
-from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.stage import Settings
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Settings
+from taucheck.runtime.cache import cache_directory
 
 FORMAT = 1
 TOOLS = ("z3-solver", "capstone", "pyelftools")

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 import z3
 
-from taucheck.spec.evidence import Outcome
-from taucheck.spec.stage import Settings
+from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Settings
 
 Term: TypeAlias = Any
 """A Z3 expression."""

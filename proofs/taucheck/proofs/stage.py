@@ -2,7 +2,7 @@
 
 import importlib
 
-from taucheck.spec.stage import Job, Settings
+from taucheck.evidence.stage import Job, Settings
 
 PROVERS: dict[str, str] = {
     # Each prover's name, and the module that holds its `jobs(settings)`.

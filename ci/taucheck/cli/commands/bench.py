@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.parameters import BACKENDS, FOREIGN_BACKENDS, NATIVE_BACKENDS
-from taucheck.spec.stage import Selection, Settings
 
 _PLOT_FORMATS = (".svg", ".png", ".pdf")
 
@@ -42,8 +42,8 @@ def bench(
     directory: options.Directory = Path(".taucheck"),
 ) -> None:
     """Time libbec, and check the results that are timed."""
-    from taucheck.cli.bench import display, plan
-    from taucheck.cli.store import files, measurements, provenance
+    from taucheck.bench import display, measurements, plan
+    from taucheck.gate import provenance
 
     named = [target.strip().lower() for target in targets or ()]
     for target in named:
@@ -61,7 +61,7 @@ def bench(
 
     run = provenance.begin(settings, measurements.BENCH, timed=True)
     timings = plan.run(subjects, settings, rounds, required=named)
-    files.keep(run, list(measurements.of_bench(timings, rounds, seed)))
+    run.keep(list(measurements.of_bench(timings, rounds, seed)))
     if json_file:
         json_file.write_text(
             json.dumps(list(map(dataclasses.asdict, timings)), indent=1) + "\n", encoding="utf-8"

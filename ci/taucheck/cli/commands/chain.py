@@ -8,12 +8,12 @@ from typing import Annotated, Any
 import typer
 
 from taucheck.cli.options import Directory, Json, check_writable
+from taucheck.evidence.stage import Settings
 from taucheck.model.chains import parsing, report
 from taucheck.model.chains.costs import Costs
 from taucheck.model.chains.optimiser import Model, frontier, optimise
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 from taucheck.spec.parameters import find_domain
-from taucheck.spec.stage import Settings
 
 SEARCH_SECONDS = 30
 FRONTIER_SECONDS = 180
@@ -87,7 +87,8 @@ def chain(
     directory: Directory = Path(".taucheck"),
 ) -> None:
     """Find the cheapest Itoh–Tsujii inversion chain. It is table-free unless tables have a cost."""
-    from taucheck.cli.store import files, measurements, provenance
+    from taucheck.bench import measurements
+    from taucheck.gate import provenance
 
     degree = _degree(m, curve or [])
     whole = whole or plot is not None
@@ -105,7 +106,7 @@ def chain(
     run = provenance.begin(Settings(directory=directory), measurements.CHAIN, timed=True)
 
     if measure:
-        from taucheck.cli.chain_machine import BLOCKS, Machine
+        from taucheck.bench.chain_machine import BLOCKS, Machine
 
         if mul is not None or sqr is not None or table or word_bits != 64:
             raise BadInput("--measure takes the place of --mul, --sqr, --table and --word-bits")
@@ -128,7 +129,7 @@ def chain(
     timings = machine.inversions(result.plans) if measure else {}
     question = f"{'the time/memory frontier' if whole else 'the cheapest chain'}, {model.description} model"
     backend = machine.backend if measure else ""
-    files.keep(run, list(measurements.of_chain(costs, result, timings, question, backend)))
+    run.keep(list(measurements.of_chain(costs, result, timings, question, backend)))
     verdict = "optimal" if result.optimal else "best found, NOT PROVED OPTIMAL"
     print(f"m = {degree}, {model.description} model: {verdict}\n")
     if whole:

@@ -22,10 +22,9 @@ def coverage(
     """Measure the lines and branches of libbec that the differential tests and the corpus reach."""
     import tempfile
 
-    from taucheck.cli import runner, views
-    from taucheck.cli.coverage import figures, measure, profile
-    from taucheck.cli.store import provenance
-    from taucheck.spec.stage import Selection, Settings
+    from taucheck.coverage import figures, measure, profile
+    from taucheck.evidence.stage import Selection, Settings
+    from taucheck.gate import provenance, runner, views
 
     settings = Settings(Selection.named(curves or ()), seed=seed, impl=impl, directory=directory)
     options.check_writable(json_file)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from taucheck.cli import options
+from taucheck.evidence.record import Evidence, Outcome
 from taucheck.spec.errors import CouldNotCheck, printable
-from taucheck.spec.evidence import Evidence, Outcome
 
 if TYPE_CHECKING:
     from taucheck.diff.findings import Finding
@@ -38,17 +38,16 @@ def diff(
 ) -> None:
     """Compare targets with the Sage definitions: boundary cases first, then Hypothesis."""
     from taucheck.diff.scope import Scope, is_outside
-    from taucheck.spec.stage import Selection, Settings
+    from taucheck.evidence.stage import Selection, Settings
 
     scope = Scope.named(ops or ())
     settings = Settings(
         Selection.named(curves or ()), tuple(targets or Settings().targets), seed, impl, directory
     )
 
-    from taucheck.cli import completeness, runner, views
-    from taucheck.cli.store import provenance
     from taucheck.diff import campaign, stage
     from taucheck.diff.comparison import Options
+    from taucheck.gate import completeness, provenance, runner, views
 
     run = provenance.begin(settings, campaign.STAGE, timed=bool(seconds), op=ops)
     ready, records = stage.launchers(settings, timeout)

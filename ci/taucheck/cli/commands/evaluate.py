@@ -12,8 +12,8 @@ from taucheck.spec.errors import BadInput, Exit, printable, quoted
 
 if TYPE_CHECKING:
     from taucheck.diff.targets import Target
+    from taucheck.evidence.stage import Selection
     from taucheck.spec.protocol import Request
-    from taucheck.spec.stage import Selection
 
 
 def register(app: typer.Typer) -> None:
@@ -31,8 +31,8 @@ def evaluate(
 ) -> None:
     """Answer the request, or each line of standard input."""
     from taucheck.diff import launch, lines
+    from taucheck.evidence.stage import Selection
     from taucheck.spec.parameters import BACKENDS
-    from taucheck.spec.stage import Selection
 
     name, selection = launch.target_name(target), Selection.named(curves or ())
     if impl and name not in BACKENDS:

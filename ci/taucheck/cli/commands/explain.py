@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
-from taucheck.spec.stage import Selection
+from taucheck.evidence.stage import Selection
 
 
 def explain(
@@ -21,9 +21,9 @@ def explain(
     """Show what something claims, its Sage and its C, and the evidence that earlier commands kept."""
     selection = Selection.named(curves or ())
 
-    from taucheck.cli.report import lookup, terminal
-    from taucheck.cli.report.description import Description
-    from taucheck.cli.report.overview import Overview
+    from taucheck.report import lookup, terminal
+    from taucheck.report.description import Description
+    from taucheck.report.overview import Overview
 
     entries = Overview.load(directory, given or [], selection, impl).entries
     terminal.explain(Description(lookup.find(entries, name), entries))

@@ -64,15 +64,15 @@ def fuzz(
     ] = None,
 ) -> None:
     """Fuzz under the sanitizers, backend against backend and against Sage. Resumes from the corpus in DIR."""
-    from taucheck.cli.store.campaigns import Keeper
     from taucheck.diff import launch
     from taucheck.diff.scope import Scope, is_outside
+    from taucheck.evidence.stage import Selection, Settings
     from taucheck.fuzz import supervisor
     from taucheck.fuzz.campaign import Campaign
     from taucheck.fuzz.crew import Crew, LocalCrew
     from taucheck.fuzz.linked import Adapter
+    from taucheck.gate.campaigns import Keeper
     from taucheck.spec.parameters import FOREIGN_BACKENDS
-    from taucheck.spec.stage import Selection, Settings
 
     names = tuple(dict.fromkeys(map(launch.target_name, targets or ())))
     campaign = Campaign(

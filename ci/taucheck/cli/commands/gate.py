@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.spec.errors import BadInput, quoted
-from taucheck.spec.stage import Selection, Settings
 
 STAGES = {
     # Each stage's name, and the module that holds its `jobs(settings)`.
@@ -15,8 +15,8 @@ STAGES = {
     "prove": "taucheck.proofs.stage",
     "diff": "taucheck.diff.stage",
     "fuzz": "taucheck.fuzz.stage",
-    "ct": "taucheck.fuzz.constant_time",
-    "ctest": "taucheck.cli.ctest",
+    "ct": "taucheck.constant_time",
+    "ctest": "taucheck.gate.ctest",
 }
 
 
@@ -42,9 +42,8 @@ def gate(
     """Run every stage, and give one verdict."""
     import importlib
 
-    from taucheck.cli import completeness, runner, views
-    from taucheck.cli.store import provenance
     from taucheck.diff.launch import target_name
+    from taucheck.gate import completeness, provenance, runner, views
     from taucheck.impl.source import source_directory
 
     names = list(dict.fromkeys(name.strip().lower() for name in stages or STAGES))

@@ -35,7 +35,7 @@ def listing(
 
 def _names(what: Listed, target: str | None, curves: list[str]) -> Iterator[str]:
     from taucheck.diff import launch, support
-    from taucheck.spec.stage import Selection
+    from taucheck.evidence.stage import Selection
 
     selection, name = Selection.named(curves), launch.target_name(target or "sage")
     if what is Listed.TARGETS:

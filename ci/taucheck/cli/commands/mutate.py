@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
+from taucheck.evidence.stage import Job, Selection, Settings
 from taucheck.spec.errors import BadInput, CouldNotCheck, printable, quoted
 from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS
-from taucheck.spec.stage import Job, Selection, Settings
 
 DEFAULT_COUNT = 20
 
@@ -45,10 +45,9 @@ def mutate(
     ] = False,
 ) -> None:
     """Plant faults in a copy of the C, and report which stage of the gate catches each."""
-    from taucheck.cli import runner, views
-    from taucheck.cli.mutation import mutants, results, trial
-    from taucheck.cli.store import provenance
+    from taucheck.gate import provenance, runner, views
     from taucheck.impl.source import source_directory
+    from taucheck.mutation import mutants, results, trial
 
     wanted = tuple(dict.fromkeys(name.strip().lower() for name in stages or trial.STAGES))
     for name in wanted:

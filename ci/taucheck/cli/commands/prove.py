@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from taucheck.cli import options
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.spec.errors import BadInput, printable, quoted
 from taucheck.spec.parameters import BACKENDS
-from taucheck.spec.stage import Selection, Settings
 
 
 def _foreign(name: str, metavar: str, purpose: str) -> Any:
@@ -66,10 +66,9 @@ def prove(
     ] = False,
 ) -> None:
     """Prove libbec's kernels, formulas and scalar arithmetic for all inputs, or someone else's kernel."""
-    from taucheck.cli import completeness, runner, views
-    from taucheck.cli.store import provenance
+    from taucheck.evidence.record import Outcome
+    from taucheck.gate import completeness, provenance, runner, views
     from taucheck.proofs import stage
-    from taucheck.spec.evidence import Outcome
 
     settings = Settings(
         Selection.named(curve or ()),

@@ -26,10 +26,10 @@ def replay(
 ) -> None:
     """Reproduce a finding and show where it diverges. Exits with 0 if the fault is gone."""
     from taucheck.diff import findings, launch
+    from taucheck.evidence.stage import Selection
     from taucheck.fuzz import linked
     from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS
     from taucheck.spec.protocol import Request
-    from taucheck.spec.stage import Selection
 
     finding = findings.load(path)
     try:

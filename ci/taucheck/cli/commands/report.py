@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
+from taucheck.evidence.stage import Selection
 from taucheck.spec.errors import printable
-from taucheck.spec.stage import Selection
 
 
 def report(
@@ -18,13 +18,13 @@ def report(
     impl: options.Impl = None,
 ) -> None:
     """Write the evidence that earlier commands kept as a static site. It checks nothing itself."""
-    from taucheck.cli.report import output
+    from taucheck.report import output
 
     selection = Selection.named(curves or ())
     output.check(out, "index.html")
 
-    from taucheck.cli.report import site, terminal
-    from taucheck.cli.report.overview import Overview
+    from taucheck.report import site, terminal
+    from taucheck.report.overview import Overview
 
     overview = Overview.load(directory, given or [], selection, impl)
     output.write(out, dict(site.pages(overview)))

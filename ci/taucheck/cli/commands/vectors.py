@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from taucheck.cli import options
+from taucheck.evidence.record import Evidence, Outcome
 from taucheck.spec.errors import BadInput, CouldNotCheck, Exit, printable
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import Domain
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def export(
 ) -> None:
     """Write JSON vectors for field, point, recoding, ECDH and ECDSA operations, and their schema."""
     from taucheck.diff.vectors.exported import SCHEMA
-    from taucheck.spec.stage import Selection
+    from taucheck.evidence.stage import Selection
 
     selection = Selection.named(curves or ())
     if out.exists() and not out.is_dir():
@@ -73,15 +73,13 @@ def run(
     directory: options.Directory = Path(".taucheck"),
 ) -> None:
     """Run exported vectors and NIST's CAVP files, by default on the model and on every backend."""
-    from taucheck.cli import completeness
-    from taucheck.cli.store import provenance
-    from taucheck.cli.store.files import keep
     from taucheck.diff import launch
     from taucheck.diff.scope import is_outside
     from taucheck.diff.vectors import files
     from taucheck.diff.vectors import run as runner
     from taucheck.diff.vectors.exported import IsSchema
-    from taucheck.spec.stage import Selection, Settings
+    from taucheck.evidence.stage import Selection, Settings
+    from taucheck.gate import completeness, provenance
 
     selection, found = Selection.named(curves or ()), files.find(paths)
     names = list(dict.fromkeys(map(launch.target_name, targets or Settings().targets)))
@@ -121,7 +119,7 @@ def run(
             except BadInput as error:  # the other files still run
                 print(f"taucheck: {printable(str(error))}", file=sys.stderr, flush=True)
                 statuses.add(error.status)
-    keep(begun, records)
+    begun.keep(records)
     if not statuses:
         raise CouldNotCheck("no case ran: there is only the schema, or what --curve leaves out")
     raise typer.Exit(min(statuses - {Exit.HELD}, default=Exit.HELD))

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from taucheck.impl import packages, toolchain
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.errors import CouldNotCheck, printable
 from taucheck.spec.parameters import Curve, Domain, curves, fields
 

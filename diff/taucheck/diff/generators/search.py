@@ -16,7 +16,7 @@ from taucheck.diff.generators.families import Family, Source
 from taucheck.diff.generators.numbers import ones
 from taucheck.diff.generators.relations import relations
 from taucheck.diff.generators.space import Space
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.catalogue import Operation
 
 

@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.impl.source import source_directory
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.parameters import Field, emulated
 
 _HEADER = Path(__file__).with_suffix(".h")

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Settings
 from taucheck.proofs import solver
 from taucheck.proofs.cache import cached
 from taucheck.proofs.formulas.algebra import Unproved, check
@@ -16,8 +18,6 @@ from taucheck.proofs.formulas.program import Formula, Program
 from taucheck.proofs.formulas.replay import Search
 from taucheck.spec import parameters
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.evidence import Evidence, Outcome
-from taucheck.spec.stage import Settings
 
 METHOD = f"polynomial certificates from Sage, checked over the integers by {solver.version()}"
 

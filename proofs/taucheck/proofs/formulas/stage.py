@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from taucheck.evidence.record import Evidence
+from taucheck.evidence.stage import Job, Settings
 from taucheck.proofs.cache import cached
 from taucheck.proofs.formulas.functions import Function
 from taucheck.proofs.formulas.tracer import Tracer, prepare
 from taucheck.proofs.kernels.stage import flavour_of
-from taucheck.spec.evidence import Evidence
-from taucheck.spec.stage import Job, Settings
 
 
 def _sage(settings: Settings) -> Iterator[Evidence]:

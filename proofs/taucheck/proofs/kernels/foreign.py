@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from taucheck.evidence.record import Evidence
+from taucheck.evidence.stage import Settings
 from taucheck.proofs.cache import cached
 from taucheck.proofs.kernels.contracts import foreign_claim
 from taucheck.proofs.kernels.polynomials import parse_field
@@ -10,8 +12,6 @@ from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.lines import source_line
 from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.solver import Solver
-from taucheck.spec.evidence import Evidence
-from taucheck.spec.stage import Settings
 
 KINDS = ("reduce", "sqr", "mul")
 ALIASING_HINT = "It is right with separate buffers. If its contract forbids sharing them, pass --no-alias."

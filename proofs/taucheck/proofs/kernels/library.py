@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Settings
 from taucheck.impl.build import Build
 from taucheck.impl.source import locate
 from taucheck.proofs.cache import cached
@@ -20,9 +22,7 @@ from taucheck.proofs.machine.memory import Stop, Unsupported
 from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import BadInput, CouldNotCheck
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import Field, backend_name
-from taucheck.spec.stage import Settings
 
 ALSO = "aliased or not, within its buffers, with no branch or address that depends on data"
 SYMBOLS = "comparison of the symbols with the claims"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import z3
 
+from taucheck.evidence.record import Outcome
 from taucheck.proofs.kernels import algebra
 from taucheck.proofs.kernels.claims import Result, Words, polynomial
 from taucheck.proofs.kernels.encoding import Expansion, holds
@@ -13,7 +14,6 @@ from taucheck.proofs.kernels.polynomials import remainder
 from taucheck.proofs.machine.smt import Translation
 from taucheck.proofs.machine.words import ONES, Op, Value, Word, cone, evaluate, ones, shifted
 from taucheck.proofs.solver import Solver
-from taucheck.spec.evidence import Outcome
 
 Z3 = "Z3"
 NORMAL_FORM = "algebraic normal form"

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from taucheck.evidence.record import Outcome
 from taucheck.proofs.kernels import algebra, replay
 from taucheck.proofs.kernels.claims import RETURNED, Buffer, Claim, Words
 from taucheck.proofs.kernels.obligations import Obligation, samples
@@ -12,7 +13,6 @@ from taucheck.proofs.machine.memory import Dependence, Region, Stop, Violation
 from taucheck.proofs.machine.words import DATA, JUNK, Graph, Value, Word, evaluate
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.evidence import Outcome
 
 EXECUTION = "symbolic execution"
 Sharing = Mapping[str, str]

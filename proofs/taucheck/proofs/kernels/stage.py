@@ -4,11 +4,11 @@ import shlex
 import subprocess
 from dataclasses import replace
 
+from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import RELEASE_CLANG, Flavour, aarch64_clang, build, flavour_for
 from taucheck.proofs.kernels.library import Instance
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import emulated
-from taucheck.spec.stage import Job, Settings
 
 
 def flavour_of(compiler: str | None, target: str = "") -> Flavour:

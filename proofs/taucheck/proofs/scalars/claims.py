@@ -8,12 +8,12 @@ from typing import Protocol
 
 import z3
 
+from taucheck.evidence.record import Outcome
 from taucheck.proofs.machine.smt import Translation
 from taucheck.proofs.machine.words import Graph, Op, Value, Word, cone, evaluate
 from taucheck.proofs.scalars.excerpts import Excerpts
 from taucheck.proofs.scalars.integers import Integers, W, largest
 from taucheck.proofs.solver import Solver, Term
-from taucheck.spec.evidence import Outcome
 
 DEEPEST = 4
 """An induction step that fails is tried again from further back, by up to so many steps."""

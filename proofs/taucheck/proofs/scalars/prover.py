@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from taucheck.evidence.record import Outcome
 from taucheck.proofs.machine import native
 from taucheck.proofs.machine.calls import Block, Call
 from taucheck.proofs.machine.executor import Machine, Program
@@ -13,7 +14,6 @@ from taucheck.proofs.machine.words import DATA, ONES, Graph, Op, Value, Word, co
 from taucheck.proofs.scalars.claims import Claim, Session, Unproved
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.evidence import Outcome
 
 TRIALS = 300
 EDGES = (0, 1, ONES, ONES - 1, 1 << 63, ONES >> 1)

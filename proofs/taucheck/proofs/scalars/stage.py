@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.impl.source import locate
 from taucheck.proofs.cache import cached
@@ -17,9 +19,7 @@ from taucheck.proofs.scalars.prover import Contract
 from taucheck.proofs.scalars.sizes import Sizes
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import BadInput, CouldNotCheck
-from taucheck.spec.evidence import Evidence, Outcome
 from taucheck.spec.parameters import Curve, emulated
-from taucheck.spec.stage import Job, Settings
 
 BY_Z3 = "a model, not the C; Z3"
 BY_ARITHMETIC = "a model with the C's constants and sizes; exact arithmetic"

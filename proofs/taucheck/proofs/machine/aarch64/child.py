@@ -13,7 +13,7 @@ from taucheck.impl import toolchain
 from taucheck.proofs.machine.calls import OCCUPIED, Call, Return
 from taucheck.proofs.machine.elf import BASE, Image
 from taucheck.proofs.machine.words import ONES
-from taucheck.spec.cache import cache_directory
+from taucheck.runtime.cache import cache_directory
 from taucheck.spec.errors import CouldNotCheck
 
 SOURCE = Path(__file__).with_suffix(".c")

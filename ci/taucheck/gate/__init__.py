@@ -1,0 +1,1 @@
+"""Runs the stages, holds them to their duty, and gives the verdict."""

@@ -1,0 +1,116 @@
+"""The gate's stage `ctest`: libbec's own test programs.
+
+They check what no request of the line protocol can: null pointers and wrong lengths, what a call leaves on
+the stack, and races for a table.
+"""
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from taucheck.diff import launch
+from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.stage import Job, Selection, Settings
+from taucheck.fuzz import builds
+from taucheck.impl.build import RELEASE, Build, Flavour, build
+from taucheck.impl.source import source_directory
+from taucheck.spec.errors import CouldNotCheck, printable
+from taucheck.spec.parameters import NATIVE_BACKENDS, Curve
+
+STAGE = "ctest"
+SECONDS = 300
+_CLAIM, _METHOD = "every check of the program holds", "C test programs"
+_SANITIZED = ("misuse", "tau_variants")
+_TOY_CURVES = ("toy5k0", "toy5k1")
+_SHOWN_LINES = 12
+
+
+def _programs(impl: Path | None) -> list[str]:
+    """Those for the toy curves need a build of their own."""
+    sources = sorted((source_directory(impl) / "tests").glob("*.c"))
+    if not sources:
+        raise CouldNotCheck(f"{source_directory(impl)} has no test programs in tests/")
+    return [path.stem for path in sources if not path.stem.startswith("toy_")]
+
+
+def _run(built: Build, name: str, method: str, only: Sequence[str]) -> Iterator[Evidence]:
+    program, words = built.program(f"test-{name}"), " ".join(only)
+    settings = builds.environment() if name in _SANITIZED else {}
+    try:
+        done = subprocess.run(
+            [program],
+            env=os.environ | settings | {"BEC_TEST_ONLY": words},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            timeout=SECONDS,
+        )
+        said = printable("\n".join(done.stdout.splitlines()[:_SHOWN_LINES]))
+        fault = f"it ended with status {done.returncode}\n{said}".strip() if done.returncode else ""
+    except subprocess.TimeoutExpired:
+        fault = f"it did not end within {SECONDS} s"
+    yield Evidence(
+        STAGE,
+        f"test-{name}",
+        _CLAIM,
+        method,
+        Outcome.FAILED if fault else Outcome.PASSED,
+        target="libbec",
+        count=1,
+        location=f"impl/tests/{name}.c:1",
+        detail=fault,
+        reproduce=f"BEC_TEST_ONLY='{words}' {program}" if fault else "",
+    )
+
+
+def _runnable(settings: Settings) -> list[str]:
+    return [name for name in settings.backends if name in NATIVE_BACKENDS and launch.available(name)]
+
+
+def _jobs(
+    settings: Settings, names: Sequence[str], curves: Sequence[Curve], flavour: Flavour, method: str
+) -> list[Job]:
+    backends = _runnable(settings)
+    if not backends or not curves:
+        return []
+    targets = [f"test-{name}" for name in names]
+    built = build(settings.selection.fields, targets, flavour=flavour, impl=settings.impl)
+    only = [*(curve.name for curve in curves), *backends]
+    return [Job(STAGE, f"{name}, {method}", partial(_run, built, name, method, only)) for name in names]
+
+
+def release_jobs(settings: Settings) -> list[Job]:
+    return _jobs(settings, _programs(settings.impl), settings.selection.curves, RELEASE, _METHOD)
+
+
+def sanitized_jobs(settings: Settings) -> list[Job]:
+    """The smallest curve has the most room for a stray length, and the largest fills the buffers."""
+    curves = sorted(settings.selection.curves, key=lambda curve: curve.field.m)
+    ends = list(dict.fromkeys(curves[:1] + curves[-1:]))
+    return _jobs(settings, _SANITIZED, ends, builds.SANITIZED, "C test programs under ASan and UBSan")
+
+
+def toy_jobs(settings: Settings) -> list[Job]:
+    """The smallest fields take a path through the multiplications that no real curve does."""
+    if "portable" not in settings.backends or not settings.selection.curves:
+        return []
+    toys = replace(settings, selection=Selection.named(_TOY_CURVES))
+    return _jobs(toys, ["toy_multiply"], toys.selection.curves, RELEASE, "every scalar on toy curves")
+
+
+def _absent(settings: Settings) -> list[Job]:
+    records = [
+        Evidence(STAGE, name, _CLAIM, _METHOD, Outcome.NOT_RUN, target=name, detail="this CPU cannot run it")
+        for name in settings.backends
+        if settings.selection.curves and name not in _runnable(settings)
+    ]
+    return [Job(STAGE, "absent backends", partial(list, records), 0)] * bool(records)
+
+
+def jobs(settings: Settings) -> list[Job]:
+    return release_jobs(settings) + sanitized_jobs(settings) + toy_jobs(settings) + _absent(settings)

@@ -1,0 +1,155 @@
+"""Finds out a run's provenance: the source that it checks, the compiler and the processor."""
+
+import hashlib
+import os
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from taucheck.evidence import files
+from taucheck.evidence.provenance import Provenance
+from taucheck.evidence.record import Evidence
+from taucheck.evidence.stage import Selection, Settings
+from taucheck.impl import toolchain
+from taucheck.impl.source import source_directory
+from taucheck.runtime import resources
+from taucheck.spec.parameters import Domain
+
+_CHECKERS = (
+    "proofs/taucheck/proofs",
+    "diff/taucheck/diff",
+    "fuzz/taucheck/fuzz",
+    "fuzz/taucheck/constant_time",
+    "fuzz/harness",
+    "fuzz/adapter",
+    "fuzz/constant_time",
+)
+_SUFFIXES = (".c", ".h", ".inc", ".s", ".S", ".cmake", ".java", ".py", ".toml")
+_NOT_SOURCE = ("examples", "taucheck", "__pycache__")
+_TOOL_SECONDS = 60
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not (name in _NOT_SOURCE or name[0] == "." or Path(parent, name, "CMakeCache.txt").exists())
+        )
+        for name in sorted(names):
+            unshipped = Path(parent).name == "tests" and name.endswith(".py")  # the gate runs those in C
+            if (name.endswith(_SUFFIXES) or name == "CMakeLists.txt") and name[0] != "." and not unshipped:
+                yield Path(parent, name)
+
+
+def _digest(*folders: Path) -> str:
+    """The same in a checkout, a copy and an install, and with either kind of line end."""
+    digest = hashlib.sha256()
+    for folder in folders:
+        for path in _files(folder):
+            with suppress(OSError):  # what cannot be read cannot have been compiled
+                content = path.read_bytes().replace(b"\r\n", b"\n")
+                digest.update(os.fsencode(f"{path.relative_to(folder)} {len(content)}\n") + content)
+    return digest.hexdigest()
+
+
+def source(impl: Path | None) -> dict[str, str]:
+    return {
+        "c": _digest(source_directory(impl)),
+        "sage": _digest(resources.path("sage/taucheck/model")),
+        "catalogue": _digest(resources.path("spec/taucheck/spec")),
+        "checks": _digest(*map(resources.path, _CHECKERS)),
+    }
+
+
+def _output(*command: str | Path) -> str:
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_TOOL_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return "" if done.returncode else done.stdout.strip()
+
+
+def commit(impl: Path | None) -> tuple[str, bool]:
+    """Of the repository that tracks the C, and whether its tracked files or that folder have changes."""
+    git = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", source_directory(impl))
+    if not _output(*git, "ls-files", "include/bec.h"):
+        return "", False
+    changes = _output(*git, "status", "--porcelain", "-uno") or _output(*git, "status", "--porcelain", ".")
+    return _output(*git, "rev-parse", "HEAD"), bool(changes)
+
+
+def _version(compiler: str | Path | None) -> str:
+    return _output(compiler, "--version").partition("\n")[0] if compiler else ""
+
+
+def _cpu() -> str:
+    try:
+        model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(errors="replace"), re.M)
+    except OSError:
+        model = None
+    return f"{model[1]} ({platform.machine()})" if model else platform.machine()
+
+
+@dataclass(frozen=True)
+class Run:
+    """A command at work, whose evidence will be kept."""
+
+    settings: Settings
+    began: Provenance
+
+    def ended(self) -> Provenance:
+        """What was edited meanwhile loses its digest, since nobody knows which version was checked."""
+        now = source(self.settings.impl)
+        clang = _version(toolchain.clang()) if toolchain.clang.cache_info().currsize else ""
+        default = os.environ.get("CC", "").strip() or next(
+            filter(None, map(shutil.which, ("cc", "gcc", "clang"))), None
+        )
+        return replace(
+            self.began,
+            source={part: digest * (digest == now[part]) for part, digest in self.began.source.items()},
+            compiler=_version(default) if default and self.settings.compiler != "clang" else clang,
+            clang=clang,
+        )
+
+    def keep(self, records: Sequence[Evidence]) -> Provenance:
+        ended = self.ended()
+        files.keep(self.settings.directory, records, ended)
+        return ended
+
+
+def begin(settings: Settings, *stages: str, timed: bool = False, **only: Iterable[str] | None) -> Run:
+    """Call before the work. `only` has the options that narrow it further than `settings` do."""
+    selection = settings.selection
+    narrowed: tuple[Domain, ...] = () if selection == Selection() else (*selection.curves, *selection.fields)
+    named = {"stage": stages, "target": settings.targets, "curve": [d.name for d in narrowed]} | only
+    scope = {key: sorted(set(values or ())) for key, values in named.items()}
+    return Run(
+        settings,
+        Provenance(
+            source(settings.impl),
+            {key: values for key, values in scope.items() if values},
+            timed,
+            settings.seed,
+            *commit(settings.impl),
+            impl=str(settings.impl or ""),
+            cpu=_cpu(),
+            command=shlex.join(["taucheck", *sys.argv[1:]]),
+            date=datetime.now(UTC).isoformat(timespec="microseconds"),
+        ),
+    )

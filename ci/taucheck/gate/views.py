@@ -1,0 +1,153 @@
+"""Evidence as a table for the terminal, as JSON and as JUnit."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+from typing import NoReturn, TypeVar
+from xml.etree import ElementTree
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from taucheck.evidence import files
+from taucheck.evidence.record import Evidence, Outcome, verdict
+from taucheck.gate.provenance import Run
+from taucheck.spec.errors import Exit, printable
+
+SHOWN_PROBLEMS = 20
+
+_STYLES = {
+    Outcome.PROVED: "green",
+    Outcome.PASSED: "green",
+    Outcome.FAILED: "bold red",
+    Outcome.UNKNOWN: "bold yellow",
+    Outcome.NOT_RUN: "yellow",
+}
+_VERDICTS = {
+    Exit.HELD: ("all held", "bold green"),
+    Exit.FINDING: ("FAILED", "bold red"),
+    Exit.COULD_NOT_CHECK: ("COULD NOT CHECK", "bold yellow"),
+}
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+def _grouped(items: Sequence[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+def _tally(records: Sequence[Evidence]) -> Text:
+    counts = Counter(record.outcome for record in records)
+    return Text(", ").join(Text(f"{counts[o]:,} {o}", _STYLES[o]) for o in Outcome if counts[o])
+
+
+def _title(record: Evidence) -> str:
+    return " ".join(filter(None, dict.fromkeys((record.subject, record.domain, record.target))))
+
+
+def _table(records: Sequence[Evidence]) -> Table:
+    table = Table(
+        "stage", "method", "targets", "claims", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False
+    )
+    table.add_column("cases", justify="right", no_wrap=True)
+    for stage, of_stage in _grouped(records, lambda r: r.stage).items():
+        for i, (method, group) in enumerate(_grouped(of_stage, lambda r: r.method).items()):
+            targets = " ".join(dict.fromkeys(r.target for r in group if r.target))
+            cells = (Text(printable(text)) for text in ("" if i else stage, method, targets))
+            table.add_row(*cells, _tally(group), f"{sum(r.count for r in group):,}")
+    return table
+
+
+def _problem(record: Evidence, alike: int) -> Text:
+    text = Text.assemble("\n", (record.outcome.upper(), _STYLES[record.outcome]))
+    text.append(printable(f" {record.stage}: {_title(record)}") + (f" (and {alike} more)" if alike else ""))
+    lines = [f"claim: {record.claim}", *record.detail.splitlines()]
+    lines += [f"at: {record.location}"] if record.location else []
+    lines += (
+        [f"again: {record.reproduce}"] if record.reproduce and record.reproduce not in record.detail else []
+    )
+    return text.append("".join(f"\n  {printable(line)}" for line in lines))
+
+
+def _cause(record: Evidence) -> tuple[str, ...]:
+    return (
+        (record.detail,)
+        if record.outcome is Outcome.UNKNOWN
+        else (record.stage, record.location or record.subject)
+    )
+
+
+def show(records: Sequence[Evidence], status: Exit) -> None:
+    """The table, then whatever did not hold, then the verdict."""
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = max(console.width, 140)
+    console.print(_table(records))
+    problems = [r for outcome in (Outcome.FAILED, Outcome.UNKNOWN) for r in records if r.outcome is outcome]
+    # One fault often fails many claims. Each place is shown once, and the stages take turns.
+    places = list(_grouped(problems, _cause).values())
+    stages = _grouped(places, lambda place: place[0].stage).values()
+    turns = [(turn, place) for stage in stages for turn, place in enumerate(stage)]
+    for _, group in sorted(turns, key=lambda turn: turn[0])[:SHOWN_PROBLEMS]:
+        console.print(_problem(group[0], len(group) - 1), soft_wrap=True)
+    if len(places) > SHOWN_PROBLEMS:
+        console.print(f"\n... and {len(places) - SHOWN_PROBLEMS} more places; --json FILE lists them all")
+    skipped = [r for r in records if r.outcome is Outcome.NOT_RUN]
+    for group in _grouped(skipped, lambda r: (r.stage, r.target, r.detail)).values():
+        what = _title(group[0]) if len(group) == 1 else f"{len(group)} claims {group[0].target}".strip()
+        console.print(
+            Text(printable(f"not run: {group[0].stage}: {what}: {group[0].detail}")), soft_wrap=True
+        )
+    console.print(Text.assemble("\n", _VERDICTS[status], ": ", _tally(records) or "nothing was checked"))
+
+
+def as_junit(records: Sequence[Evidence]) -> str:
+    tags = {Outcome.FAILED: "failure", Outcome.UNKNOWN: "error", Outcome.NOT_RUN: "skipped"}
+
+    def counts(group: Sequence[Evidence]) -> dict[str, str]:
+        tally = Counter(record.outcome for record in group)
+        failures, errors, skipped = (str(tally[outcome]) for outcome in tags)
+        return {"tests": str(len(group)), "failures": failures, "errors": errors, "skipped": skipped}
+
+    root = ElementTree.Element("testsuites", counts(records), name="taucheck")
+    for stage, group in _grouped(records, lambda r: r.stage).items():
+        suite = ElementTree.SubElement(root, "testsuite", counts(group), name=stage)
+        for record in group:
+            name = printable(f"{_title(record)}: {record.claim} [{record.method}]")
+            case = ElementTree.SubElement(suite, "testcase", classname=stage, name=name)
+            if record.outcome in tags:
+                detail = printable(
+                    "\n".join(filter(None, (record.detail, record.location, record.reproduce)))
+                )
+                ElementTree.SubElement(
+                    case, tags[record.outcome], message=detail.partition("\n")[0]
+                ).text = detail
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
+
+
+def conclude(
+    records: Sequence[Evidence],
+    *,
+    run: Run | None = None,
+    json_file: Path | None = None,
+    junit_file: Path | None = None,
+    require_all: bool = False,
+) -> NoReturn:
+    """Keep the evidence of a `run`, write the files asked for, show it, and end with the verdict."""
+    status = verdict(records, require_all=require_all)
+    provenance = files.undated(run.keep(records)) if run else None
+    if json_file:
+        document = files.document(records, status, provenance)
+        json_file.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+    if junit_file:
+        junit_file.write_text(as_junit(records), encoding="utf-8")
+    show(records, status)
+    raise typer.Exit(status)

@@ -1,0 +1,53 @@
+"""Compares the traces of AArch64 code for different secrets, with a plugin in the emulator."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from taucheck.constant_time.driver import RAN, SOURCES, Driver, Item, Leak, Verdict, ended_early, link
+from taucheck.constant_time.traces import SETS
+from taucheck.impl import toolchain
+
+TIMEOUT = 1800
+
+_ITEM = re.compile(r"((?:^bec-trace: .*\n)*)^bec-ct: \S+ (.*)\n", re.MULTILINE)
+_KINDS = {"branch": "a branch", "address": "an address", "division": "an operand of a division"}
+
+
+def make_plugin(driver: Driver) -> Path:
+    plugin, sources = driver.program.with_name("bec-trace.so"), sorted((SOURCES / "qemu").glob("*.[ch]"))
+    command: list[str | Path] = [
+        toolchain.default_compiler(),
+        "-std=c11",
+        "-O2",
+        "-shared",
+        "-fPIC",
+        SOURCES / "qemu/trace.c",
+    ]
+    link(plugin, command, sources)
+    return plugin
+
+
+def _verdict(driver: Driver, reports: list[str], said: str) -> Verdict:
+    for name, report in zip(SETS, reports, strict=False):
+        _, total, *difference = report.split()
+        if difference:
+            kind, symbol, address, step = difference
+            function = symbol.partition(".")[0]  # without the suffix of a compiler's clone
+            return Leak(
+                f"{_KINDS[kind]} differs between {SETS[0]} secrets and {name}: at {address} in {function}, "
+                f"within the first {int(step):,} of {int(total):,} instructions",
+                driver.locate(function),
+            )
+    return "the emulator traced nothing" if said == RAN and len(reports) != len(SETS) else said
+
+
+def run(driver: Driver, items: Sequence[Item], seed: int, plugin: Path) -> list[Verdict]:
+    """The verdicts in order."""
+    # QEMU reads the program's symbols only if it logs something, and it splits its options at commas.
+    emulator = [*driver.runner, "-d", "plugin", "-plugin", f"file=./{plugin.name}"]
+    done = driver.run("step", items, seed, wrapper=emulator, timeout=TIMEOUT, cwd=plugin.parent)
+    verdicts = [_verdict(driver, reports.splitlines(), said) for reports, said in _ITEM.findall(done.stderr)]
+    if len(verdicts) < len(items):
+        raise ended_early(done.returncode, items[len(verdicts)], _ITEM.sub("", done.stderr))
+    return verdicts

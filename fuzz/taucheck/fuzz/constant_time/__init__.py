@@ -1,5 +1,0 @@
-"""The gate's stage `ct`: no branch and no address in libbec's default functions depends on a secret."""
-
-from taucheck.fuzz.constant_time.stage import jobs
-
-__all__ = ["jobs"]

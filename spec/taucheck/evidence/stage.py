@@ -1,0 +1,66 @@
+"""What a stage of the gate is given, and what it gives back.
+
+A stage is a function `jobs(settings) -> list[Job]`. It builds what it needs and returns; the jobs then
+run in worker processes, in any order, each on its process's main thread.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from taucheck.evidence.record import Evidence
+from taucheck.spec import parameters
+from taucheck.spec.parameters import Curve, Field, find_domain
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The curves and fields that a command is about."""
+
+    curves: tuple[Curve, ...] = field(default_factory=parameters.curves)
+    fields: tuple[Field, ...] = field(default_factory=parameters.fields)
+
+    @classmethod
+    def named(cls, names: Iterable[str]) -> "Selection":
+        """A curve brings its field along. No names at all select everything."""
+        domains = dict.fromkeys(map(find_domain, names))
+        if not domains:
+            return cls()
+        curves = tuple(domain for domain in domains if isinstance(domain, Curve))
+        return cls(curves, tuple(dict.fromkeys(domain.field for domain in domains)))
+
+
+@dataclass(frozen=True)
+class Settings:
+    selection: Selection = field(default_factory=Selection)
+    targets: tuple[str, ...] = ("sage", *parameters.NATIVE_BACKENDS)
+    """A stage checks those it knows about, and reports a backend that the CPU lacks as not run.
+    An emulated target is here only if it was asked for, so a stage installs and builds what it needs."""
+    seed: int = 0
+    impl: Path | None = None
+    """A copy of the C to check in place of the one that ships."""
+    directory: Path = Path(".taucheck")
+    """Where findings and corpora are kept."""
+    cache: bool = True
+    compiler: str | None = None
+    """The compiler whose output is proved, `gcc` or `clang`; by default, that of the ordinary build."""
+    smtlib: Path | None = None
+    """Where to write each proof obligation as SMT-LIB."""
+    solver_seconds: float = 120.0
+    """How long the solver may take over one obligation."""
+    require_all: bool = False
+    """Run also what a stage would report as not run to save time."""
+
+    @property
+    def backends(self) -> tuple[str, ...]:
+        return tuple(target for target in self.targets if target in parameters.BACKENDS)
+
+
+@dataclass(frozen=True)
+class Job:
+    stage: str
+    label: str
+    run: Callable[[], Iterable[Evidence]]
+    """Sent to a worker, so it must pickle: a `functools.partial` of a module's function, say."""
+    cost: float = 1.0
+    """Rough seconds. The dearest jobs start first."""
