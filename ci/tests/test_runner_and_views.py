@@ -3,12 +3,13 @@
 import json
 import os
 from functools import partial
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import typer
 
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Job, Selection, Settings
 from taucheck.gate import completeness, runner, views
 from taucheck.spec.errors import CouldNotCheck
@@ -50,12 +51,43 @@ def test_the_three_views_agree(tmp_path, capsys):
     assert (document["version"], document["exit"]) == (1, 1)
     assert [r["outcome"] for r in document["evidence"]] == list(Outcome)
     suites = ElementTree.parse(tmp_path / "x").getroot()
-    assert [suites.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["5", "1", "1", "1"]
+    assert [suites.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["5", "1", "1", None]
+    assert suites.find("testsuite").get("skipped") == "1"
     assert [child.tag for case in suites.iter("testcase") for child in case] == [
         "failure",
         "error",
         "skipped",
     ]
+
+
+def concluded(records, **files):
+    with pytest.raises(typer.Exit) as ending:
+        views.conclude(records, **files)
+    return ending.value.exit_code
+
+
+def test_totals_count_models_apart_and_bookkeeping_only_if_it_fails(capsys):
+    books = record(Outcome.PASSED, about=About.BOOKKEEPING)
+    model = record(Outcome.PROVED, about=About.MODEL)
+    assert concluded([record(Outcome.PROVED), record(Outcome.PASSED), model, model, books]) == 0
+    assert capsys.readouterr().out.endswith("all held: 1 proved, 1 passed; of models: 2 proved\n")
+    assert concluded([books]) == 3
+    assert concluded([record(Outcome.PASSED), record(Outcome.FAILED, about=About.BOOKKEEPING)]) == 1
+
+
+def test_an_emulated_backend_has_lines_of_its_own(capsys):
+    concluded([record(Outcome.PASSED, target="one"), record(Outcome.PASSED, target="two", emulated=True)])
+    lines = capsys.readouterr().out.splitlines()
+    assert ["emulated" in line for line in lines if " one" in line] == [False]
+    assert ["emulated" in line for line in lines if " two" in line] == [True, True]
+
+
+@pytest.mark.parametrize(("outcome", "status"), [(Outcome.FAILED, 1), (Outcome.PASSED, 3)])
+def test_a_full_disk_hides_no_finding_and_is_no_success(outcome, status, capsys):
+    assert concluded([record(outcome)], json_file=Path("/dev/full")) == status
+    shown = capsys.readouterr()
+    assert f"1 {outcome}" in shown.out
+    assert "No space left" in shown.err
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,12 @@
 """Finds out a run's provenance: the source that it checks, the compiler and the processor."""
 
-import hashlib
 import os
 import platform
 import re
 import shlex
 import shutil
-import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,7 +17,9 @@ from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl import toolchain
 from taucheck.impl.source import source_directory
-from taucheck.runtime import resources
+from taucheck.runtime import children, resources
+from taucheck.runtime.digests import source_digest
+from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Domain
 
 _CHECKERS = (
@@ -32,57 +31,23 @@ _CHECKERS = (
     "fuzz/adapter",
     "fuzz/constant_time",
 )
-_SUFFIXES = (".c", ".h", ".inc", ".s", ".S", ".cmake", ".java", ".py", ".toml")
-_NOT_SOURCE = ("examples", "taucheck", "__pycache__")
 _TOOL_SECONDS = 60
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not (name in _NOT_SOURCE or name[0] == "." or Path(parent, name, "CMakeCache.txt").exists())
-        )
-        for name in sorted(names):
-            unshipped = Path(parent).name == "tests" and name.endswith(".py")  # the gate runs those in C
-            if (name.endswith(_SUFFIXES) or name == "CMakeLists.txt") and name[0] != "." and not unshipped:
-                yield Path(parent, name)
-
-
-def _digest(*folders: Path) -> str:
-    """The same in a checkout, a copy and an install, and with either kind of line end."""
-    digest = hashlib.sha256()
-    for folder in folders:
-        for path in _files(folder):
-            with suppress(OSError):  # what cannot be read cannot have been compiled
-                content = path.read_bytes().replace(b"\r\n", b"\n")
-                digest.update(os.fsencode(f"{path.relative_to(folder)} {len(content)}\n") + content)
-    return digest.hexdigest()
 
 
 def source(impl: Path | None) -> dict[str, str]:
     return {
-        "c": _digest(source_directory(impl)),
-        "sage": _digest(resources.path("sage/taucheck/model")),
-        "catalogue": _digest(resources.path("spec/taucheck/spec")),
-        "checks": _digest(*map(resources.path, _CHECKERS)),
+        "c": source_digest(source_directory(impl)),
+        "sage": source_digest(resources.path("sage/taucheck/model")),
+        "catalogue": source_digest(resources.path("spec/taucheck/spec")),
+        "checks": source_digest(*map(resources.path, _CHECKERS)),
     }
 
 
 def _output(*command: str | Path) -> str:
     try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=_TOOL_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        return children.output(command, timeout=_TOOL_SECONDS).strip()
+    except CouldNotCheck:
         return ""
-    return "" if done.returncode else done.stdout.strip()
 
 
 def commit(impl: Path | None) -> tuple[str, bool]:
@@ -122,7 +87,9 @@ class Run:
         )
         return replace(
             self.began,
-            source={part: digest * (digest == now[part]) for part, digest in self.began.source.items()},
+            source={
+                part: digest if digest == now[part] else "" for part, digest in self.began.source.items()
+            },
             compiler=_version(default) if default and self.settings.compiler != "clang" else clang,
             clang=clang,
         )

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn, TypeVar
 from xml.etree import ElementTree
@@ -14,8 +15,9 @@ from rich.table import Table
 from rich.text import Text
 
 from taucheck.evidence import files
-from taucheck.evidence.record import Evidence, Outcome, verdict
+from taucheck.evidence.record import About, Evidence, Outcome, verdict
 from taucheck.gate.provenance import Run
+from taucheck.runtime.progress import say
 from taucheck.spec.errors import Exit, printable
 
 SHOWN_PROBLEMS = 20
@@ -43,9 +45,17 @@ def _grouped(items: Sequence[Item], key: Callable[[Item], Key]) -> dict[Key, lis
     return groups
 
 
-def _tally(records: Sequence[Evidence]) -> Text:
+def _counted(records: Iterable[Evidence]) -> Text:
     counts = Counter(record.outcome for record in records)
     return Text(", ").join(Text(f"{counts[o]:,} {o}", _STYLES[o]) for o in Outcome if counts[o])
+
+
+def _tally(records: Sequence[Evidence]) -> Text:
+    """What held of a model is counted apart, and what held in the bookkeeping is not counted."""
+    tally = _counted(r for r in records if r.about is About.CODE or not r.outcome.held)
+    if of_models := _counted(r for r in records if r.about is About.MODEL and r.outcome.held):
+        return Text("; ").join(filter(None, (tally, Text("of models: ") + of_models)))
+    return tally
 
 
 def _title(record: Evidence) -> str:
@@ -57,11 +67,14 @@ def _table(records: Sequence[Evidence]) -> Table:
         "stage", "method", "targets", "claims", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False
     )
     table.add_column("cases", justify="right", no_wrap=True)
-    for stage, of_stage in _grouped(records, lambda r: r.stage).items():
-        for i, (method, group) in enumerate(_grouped(of_stage, lambda r: r.method).items()):
+    for stage, of_stage in _grouped([r for r in records if r.counts], lambda r: r.stage).items():
+        for (method, emulated), group in _grouped(of_stage, lambda r: (r.method, r.emulated)).items():
             targets = " ".join(dict.fromkeys(r.target for r in group if r.target))
-            cells = (Text(printable(text)) for text in ("" if i else stage, method, targets))
-            table.add_row(*cells, _tally(group), f"{sum(r.count for r in group):,}")
+            texts = stage, method, f"{targets} (emulated)" if emulated else targets
+            table.add_row(
+                *map(Text, map(printable, texts)), _tally(group), f"{sum(r.count for r in group):,}"
+            )
+            stage = ""  # it heads its first row only
     return table
 
 
@@ -105,6 +118,10 @@ def show(records: Sequence[Evidence], status: Exit) -> None:
         console.print(
             Text(printable(f"not run: {group[0].stage}: {what}: {group[0].detail}")), soft_wrap=True
         )
+    for target, group in _grouped([r for r in records if r.emulated], lambda r: r.target).items():
+        stages_run = ", ".join(dict.fromkeys(r.stage for r in group))
+        line = f"emulated: {target}, which this processor cannot run, in {stages_run}"
+        console.print(Text(printable(line)), soft_wrap=True)
     console.print(Text.assemble("\n", _VERDICTS[status], ": ", _tally(records) or "nothing was checked"))
 
 
@@ -116,11 +133,18 @@ def as_junit(records: Sequence[Evidence]) -> str:
         failures, errors, skipped = (str(tally[outcome]) for outcome in tags)
         return {"tests": str(len(group)), "failures": failures, "errors": errors, "skipped": skipped}
 
+    records = [record for record in records if record.counts]
     root = ElementTree.Element("testsuites", counts(records), name="taucheck")
+    del root.attrib["skipped"]  # Jenkins' schema allows it on a suite only
     for stage, group in _grouped(records, lambda r: r.stage).items():
         suite = ElementTree.SubElement(root, "testsuite", counts(group), name=stage)
         for record in group:
-            name = printable(f"{_title(record)}: {record.claim} [{record.method}]")
+            notes = [record.method]
+            if record.about is About.MODEL:
+                notes.append("of a model")
+            if record.emulated:
+                notes.append("emulated")
+            name = printable(f"{_title(record)}: {record.claim} [{'; '.join(notes)}]")
             case = ElementTree.SubElement(suite, "testcase", classname=stage, name=name)
             if record.outcome in tags:
                 detail = printable(
@@ -131,6 +155,16 @@ def as_junit(records: Sequence[Evidence]) -> str:
                 ).text = detail
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
+
+
+def _save(path: Path, text: str) -> bool:
+    """A full disk must not hide a finding."""
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        say(f"could not write {path}: {error.strerror}")
+        return False
+    return True
 
 
 def conclude(
@@ -144,10 +178,13 @@ def conclude(
     """Keep the evidence of a `run`, write the files asked for, show it, and end with the verdict."""
     status = verdict(records, require_all=require_all)
     provenance = files.undated(run.keep(records)) if run else None
+    saved = True
     if json_file:
-        document = files.document(records, status, provenance)
-        json_file.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+        saved &= _save(json_file, json.dumps(files.document(records, status, provenance), indent=1) + "\n")
     if junit_file:
-        junit_file.write_text(as_junit(records), encoding="utf-8")
-    show(records, status)
+        saved &= _save(junit_file, as_junit(records))
+    if not saved and status is Exit.HELD:
+        status = Exit.COULD_NOT_CHECK
+    with suppress(OSError):  # the verdict stands whether or not anybody reads it
+        show(records, status)
     raise typer.Exit(status)

@@ -1,24 +1,26 @@
 """Builds libbec and its tools with CMake and Ninja, incrementally, in the user's cache."""
 
-import hashlib
 import json
 import os
 import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import cmake
 import ninja
-from filelock import FileLock
 
 from taucheck.impl import toolchain
 from taucheck.impl.source import source_directory
-from taucheck.runtime.cache import cache_directory
+from taucheck.runtime import children
+from taucheck.runtime.cache import cache_directory, exclusive
+from taucheck.runtime.digests import digest, file_digests, short_digest
+from taucheck.runtime.pool import cores
+from taucheck.runtime.progress import say
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Field, emulated
 
@@ -27,7 +29,6 @@ CTEST = CMAKE.with_name("ctest")
 NINJA = Path(ninja.BIN_DIR) / "ninja"
 QUIET_SECONDS = 2
 LOG_LINES = 12
-SOURCE_SUFFIXES = (".c", ".h", ".cmake", ".txt")
 DESCRIBE_SECONDS = 120
 
 
@@ -92,17 +93,8 @@ class Build:
     def describe(self, *arguments: str) -> list[str]:
         """The lines that `bec-eval` prints for `--list`, `--constants`, `--tables` or `--backends`."""
         command = [*self.runner, str(self.eval), *arguments]
-        try:
-            done = subprocess.run(
-                command, capture_output=True, text=True, errors="replace", timeout=DESCRIBE_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            raise CouldNotCheck(f"bec-eval {' '.join(arguments)} hung for {DESCRIBE_SECONDS} s") from None
-        if done.returncode:
-            raise CouldNotCheck(
-                f"bec-eval {' '.join(arguments)} failed ({done.returncode}): {done.stderr.strip()}"
-            )
-        return done.stdout.splitlines()
+        what = f"bec-eval {' '.join(arguments)}"
+        return children.output(command, what, timeout=DESCRIBE_SECONDS).splitlines()
 
     @cached_property
     def backends(self) -> tuple[str, ...]:
@@ -114,25 +106,21 @@ def _run(command: list[str | Path], what: str) -> None:
     """Run a build tool. It stays silent unless it takes a while, and then shows how far it is."""
     log: list[str] = []
     start, announced = time.monotonic(), False
-    environment = os.environ | {"NINJA_STATUS": "[%f/%t] "}
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-        env=environment,
+    environment = {"NINJA_STATUS": "[%f/%t] "}
+    with children.Child(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=environment
     ) as process:
-        for line in process.stdout or ():
+        for raw in process.stdout or ():
+            line = raw.decode(errors="replace")
             if not line.startswith("["):
                 log.append(line.rstrip()[:300])
             elif sys.stderr.isatty() and time.monotonic() - start > QUIET_SECONDS:
                 print(f"\rtaucheck: {what} {line.split()[0]}", end="", file=sys.stderr, flush=True)
                 announced = True
             elif not announced and time.monotonic() - start > QUIET_SECONDS:
-                print(f"taucheck: {what}", file=sys.stderr, flush=True)
+                say(what)
                 announced = True
+        process.wait()
     if announced and sys.stderr.isatty():
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
     if process.returncode:
@@ -145,13 +133,9 @@ def _forget_if_misled(directory: Path, folders: Iterable[Path]) -> None:
 
     `mv`, `cp -p`, `tar` and some installers leave such files.
     """
-    paths = (p for folder in folders for p in folder.rglob("*") if p.suffix in SOURCE_SUFFIXES)
-    now = {str(p): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths if p.is_file()}
+    now = {str(folder / name): value for folder in folders for name, value in file_digests(folder).items()}
     record, log = directory / "sources.json", directory / ".ninja_log"
-    try:
-        before = json.loads(record.read_bytes()) if record.exists() else {}
-    except ValueError:  # cut short, so any file may have changed
-        before = dict.fromkeys(now)
+    before = json.loads(record.read_bytes()) if record.exists() else {}
     changed = [Path(name) for name in now if before.get(name, now[name]) != now[name]]
     if log.exists() and any(path.stat().st_mtime_ns <= log.stat().st_mtime_ns for path in changed):
         (directory / "fields").unlink(missing_ok=True)  # CMake runs again
@@ -185,10 +169,9 @@ def build(
     # Only the project's own CI: a newer compiler's new warning must not stop a user's gate.
     strict = impl is None and bool(os.environ.get("TAUCHECK_WERROR"))
     identity = (source, compiler, flavour, strict, CMAKE, any(field.toy for field in wanted))
-    directory = _home(source) / f"{flavour.name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
-    directory.mkdir(parents=True, exist_ok=True)
+    directory = _home(source) / f"{flavour.name}-{short_digest(identity)}"
     what = f"building libbec ({flavour.name})"
-    with FileLock(directory / "lock"):
+    with exclusive(directory):
         _forget_if_misled(directory, (source, *flavour.extra))
         record = directory / "fields"  # written once CMake has finished, so an interrupted run starts again
         present = set(map(int, record.read_text().split())) if record.exists() else set()
@@ -214,5 +197,23 @@ def build(
             definitions = [f"-D{name}={value}" for name, value in settings.items()]
             _run([CMAKE, "-G", "Ninja", "-S", source, "-B", directory, *definitions, *flavour.options], what)
             record.write_text(" ".join(degrees))
-        _run([NINJA, "-C", directory, "-j", str(len(os.sched_getaffinity(0))), *targets], what)
+        _run([NINJA, "-C", directory, "-j", str(cores()), *targets], what)
     return Build(directory, source, runner)
+
+
+def compiled(
+    command: Sequence[str | Path], inputs: Iterable[Path] = (), *, source: str | None = None
+) -> Path:
+    """What a compiler's command makes, kept in the cache until the command or one of the `inputs` changes.
+
+    `source` is the compiler's standard input.
+    """
+    folder = cache_directory("compiled", short_digest(command))
+    output, stamp = folder / "output", folder / "stamp"
+    identity = digest(source, Path(command[0]).stat().st_mtime_ns, *(path.read_bytes() for path in inputs))
+    with exclusive(folder):
+        if not stamp.exists() or stamp.read_text() != identity:
+            children.output([*command, "-o", folder / "partial"], input=source)
+            (folder / "partial").replace(output)  # another run may be using the old one
+            stamp.write_text(identity)
+    return output

@@ -14,7 +14,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence import files
+from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Settings
 from taucheck.runtime.cache import cache_directory
 
@@ -57,10 +58,10 @@ def cached(
 
 
 def _read(entry: Path) -> list[Evidence]:
-    with suppress(OSError, ValueError, TypeError, KeyError):
+    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
         stored = json.loads(entry.read_bytes())
         if stored["format"] == FORMAT and stored["key"] == entry.stem:
-            return [Evidence(**{**row, "outcome": Outcome(row["outcome"])}) for row in stored["evidence"]]
+            return files.rows(Evidence, stored["evidence"])
     return []
 
 

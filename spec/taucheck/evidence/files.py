@@ -7,10 +7,8 @@ import codecs
 import contextlib
 import dataclasses
 import gzip
-import hashlib
 import json
 import os
-import sys
 import uuid
 import zlib
 from collections.abc import Sequence
@@ -19,8 +17,10 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 from taucheck.evidence.provenance import Provenance
-from taucheck.evidence.record import Evidence, Outcome, verdict
-from taucheck.spec.errors import BadInput, Exit, printable, quoted
+from taucheck.evidence.record import About, Evidence, Outcome, verdict
+from taucheck.runtime.digests import short_digest
+from taucheck.runtime.progress import say
+from taucheck.spec.errors import BadInput, Exit, quoted
 
 FORMAT = "taucheck-evidence"
 VERSION = 1
@@ -53,9 +53,9 @@ def document(records: Sequence[Evidence], status: Exit, provenance: Provenance |
 def _write(folder: Path, records: Sequence[Evidence], provenance: Provenance) -> None:
     """A run that reached every verdict also removes earlier runs of the same checks, unless they did more."""
     p, status = provenance, verdict(records)
-    checks = hashlib.sha256(repr((p.scope, p.timed, p.seed, p.impl, p.compiler, p.cpu)).encode()).hexdigest()
+    checks = short_digest(p.scope, p.timed, p.seed, p.impl, p.compiler, p.cpu)
     moment = "".join(filter(str.isdigit, p.date))
-    path = folder / f"{checks[:12]}-{moment}-{uuid.uuid4().hex[:8]}{_SUFFIX}"
+    path = folder / f"{checks}-{moment}-{uuid.uuid4().hex[:8]}{_SUFFIX}"
     folder.mkdir(parents=True, exist_ok=True)
     with (partial := path.with_suffix(".part")).open("wb") as stream:
         stream.write(gzip.compress(json.dumps(document(records, status, p)).encode(), compresslevel=3))
@@ -64,7 +64,7 @@ def _write(folder: Path, records: Sequence[Evidence], provenance: Provenance) ->
     partial.replace(path)
     if not p.timed and all(p.source.values()) and all(r.outcome is not Outcome.UNKNOWN for r in records):
         skipped = _skipped(records)
-        for earlier in (other for other in folder.glob(f"{checks[:12]}-*{_SUFFIX}") if other < path):
+        for earlier in (other for other in folder.glob(f"{checks}-*{_SUFFIX}") if other < path):
             with contextlib.suppress(BadInput, FileNotFoundError):
                 if not skipped or skipped <= _skipped(read(earlier).records):
                     earlier.unlink()
@@ -81,8 +81,7 @@ def keep(directory: Path, records: Sequence[Evidence], provenance: Provenance) -
         if records:
             _write(folder, records, provenance)
     except OSError as error:
-        message = f"taucheck: the evidence is not kept in {folder}: {error.strerror}"
-        print(printable(message), file=sys.stderr)
+        say(f"the evidence is not kept in {folder}: {error.strerror}")
 
 
 def undated(provenance: Provenance) -> Provenance:
@@ -99,17 +98,17 @@ def _fits(value: object, kind: Any) -> bool:
     return isinstance(value, kind)
 
 
-def _rows(kind: type[Row], rows: Any) -> list[Row]:
+def rows(kind: type[Row], stored: Any) -> list[Row]:
     """Keys that a later release may add are passed over."""
-    types = {f.name: str if f.type is Outcome else f.type for f in dataclasses.fields(kind)}
+    types: dict[str, Any] = {f.name: f.type for f in dataclasses.fields(kind)}
     found = []
-    for row in rows:
+    for row in stored:
         values = {key: row[key] for key in types.keys() & row.keys()}
         for key, value in values.items():
-            if type(value) is not types[key] and not _fits(value, types[key]):
+            if types[key] in (Outcome, About):
+                values[key] = types[key](value)
+            elif type(value) is not types[key] and not _fits(value, types[key]):
                 raise ValueError(f"`{key}` is {quoted(json.dumps(value))}")
-        if "outcome" in values:
-            values["outcome"] = Outcome(values["outcome"])
         found.append(kind(**values))
     return found
 
@@ -136,7 +135,7 @@ def read(path: Path) -> Stored:
         if found.get("version") != VERSION:
             version = quoted(str(found.get("version")))
             raise BadInput(f"{path} has version {version}, and this taucheck reads version {VERSION}")
-        return Stored(path, _rows(Provenance, [found.get("run", {})])[0], _rows(Evidence, found["evidence"]))
+        return Stored(path, rows(Provenance, [found.get("run", {})])[0], rows(Evidence, found["evidence"]))
     except (ValueError, EOFError, RecursionError, zlib.error, gzip.BadGzipFile) as error:
         raise BadInput(f"{path} is damaged: {str(error)[:200]}") from None
     except (TypeError, KeyError, AttributeError):

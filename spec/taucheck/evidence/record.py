@@ -23,6 +23,17 @@ class Outcome(StrEnum):
         return self in (Outcome.PROVED, Outcome.PASSED)
 
 
+class About(StrEnum):
+    """What a claim speaks of. Totals count the first two apart, and leave out the last."""
+
+    CODE = "code"
+    """The code under test: libbec's C or machine code and its constants, or an outside target."""
+    MODEL = "model"
+    """The specification, the parameters, or a model of an algorithm. It holds whatever the C does."""
+    BOOKKEEPING = "bookkeeping"
+    """The run itself: what its inputs reached, or that nothing was overlooked. It can fail, but not pass."""
+
+
 @dataclass(frozen=True)
 class Evidence:
     stage: str
@@ -45,11 +56,19 @@ class Evidence:
     """A command that shows it again."""
     figures: dict[str, int] = field(default_factory=dict, hash=False)
     """What was counted on the way, by name: `lines` and `lines covered`, say, or `instructions`."""
+    about: About = About.CODE
+    emulated: bool = False
+    """The code ran under emulation, since this processor cannot run it."""
+
+    @property
+    def counts(self) -> bool:
+        """Whether it belongs in a total. Bookkeeping does only where something is amiss."""
+        return self.about is not About.BOOKKEEPING or not self.outcome.held
 
 
 def verdict(records: Iterable[Evidence], *, require_all: bool = False) -> Exit:
     """A finding outranks a check that gave up. Where nothing held, nothing has been checked."""
-    outcomes = {record.outcome for record in records}
+    outcomes = {record.outcome for record in records if record.counts}
     if Outcome.FAILED in outcomes:
         return Exit.FINDING
     if Outcome.UNKNOWN in outcomes or (require_all and Outcome.NOT_RUN in outcomes):
