@@ -1,4 +1,4 @@
-"""Chooses the files of the wheel and of the source archive. `taucheck.runtime.resources` finds them again."""
+"""Chooses the files of the wheel and of the source archive. `taucheck.spec.resources` finds them again."""
 
 import os
 import subprocess

@@ -12,8 +12,7 @@ from typing import Any
 from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.proofs.formulas.claims import Claim
 from taucheck.proofs.formulas.interpreted import formulas
-from taucheck.runtime import resources
-from taucheck.spec import parameters
+from taucheck.spec import parameters, resources
 from taucheck.spec.catalogue import Operation, Slot, Variant, operations
 from taucheck.spec.kinds import KINDS
 

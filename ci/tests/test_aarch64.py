@@ -8,7 +8,7 @@ import pytest
 
 from taucheck.impl.build import AARCH64, CTEST, build
 from taucheck.spec import parameters
-from taucheck.spec.parameters import AARCH64_BACKENDS, ON_AARCH64
+from taucheck.spec.backends import AARCH64_BACKENDS, ON_AARCH64
 
 K283 = parameters.find_curve("K-283")
 BOTH = [f"--target={name}" for name in AARCH64_BACKENDS]

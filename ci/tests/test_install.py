@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 
 from taucheck.impl.packages import Pin
-from taucheck.runtime import resources
 from taucheck.runtime.cache import cache_directory
+from taucheck.spec import resources
 
 ROOT = resources.path("")
 UV = Path(sys.executable).with_name("uv")
@@ -164,7 +164,7 @@ def plant(user):
 
 
 def check_files(user, shipped):
-    script = "import sys, taucheck.runtime.resources as r; print(*map(r.path, sys.argv[1:]), sep='\\n')"
+    script = "import sys, taucheck.spec.resources as r; print(*map(r.path, sys.argv[1:]), sep='\\n')"
     found = map(Path, user.call("python", "-c", script, *sorted(shipped)).stdout.splitlines())
     for name, path in zip(sorted(shipped), found, strict=True):
         assert path.is_relative_to(user.venv)

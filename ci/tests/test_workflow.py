@@ -10,7 +10,7 @@ import yaml
 
 from taucheck.cli.main import application
 from taucheck.impl.packages import Pin
-from taucheck.runtime import resources
+from taucheck.spec import resources
 
 WORKFLOWS = resources.path(".github/workflows")
 TEXT = (WORKFLOWS / "gate.yml").read_text(encoding="utf-8")

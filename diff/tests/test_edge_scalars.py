@@ -8,6 +8,7 @@ from taucheck.diff.launch import available, prepare
 from taucheck.evidence.stage import Selection
 from taucheck.model import encoding, oracle, structures
 from taucheck.spec import parameters
+from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.catalogue import find_operation
 from taucheck.spec.protocol import Request
 
@@ -28,7 +29,7 @@ def edges(curve):
 def test_every_form_on_every_backend(curve):
     case = cache(lambda op, args: oracle.Case(op, curve, args))
     rare = cache(lambda op, choice: list(oracle.rare_cases(op, curve, choice)))
-    for backend in filter(available, parameters.NATIVE_BACKENDS):
+    for backend in filter(available, NATIVE_BACKENDS):
         requests = [
             Request(op, curve, args, choice)
             for name, inputs in edges(curve).items()

@@ -5,6 +5,7 @@ import pytest
 
 from taucheck.impl.build import build
 from taucheck.spec import parameters
+from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.catalogue import operations
 from taucheck.spec.protocol import MAX_LINE
 
@@ -115,7 +116,7 @@ def test_a_mistyped_option_is_not_taken_for_a_request(cli):
 def test_targets_are_listed_without_a_build(taucheck, tmp_path):
     listed = taucheck("list", "targets", env={"TAUCHECK_CACHE": str(tmp_path / "cache")}).stdout.split()
     assert not list(tmp_path.glob("cache/*"))
-    native = [name for name in listed if name in parameters.BACKENDS and not parameters.emulated(name)]
+    native = [name for name in listed if name in NATIVE_BACKENDS]
     assert tuple(native) == build([parameters.find_domain("gf283")]).backends
 
 

@@ -16,9 +16,10 @@ from taucheck.evidence.record import Outcome, verdict
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.model import encoding, oracle, structures
 from taucheck.model.structures import Refused
+from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.catalogue import Variant, find_operation, operations
 from taucheck.spec.errors import Exit
-from taucheck.spec.parameters import NATIVE_BACKENDS, find_curve
+from taucheck.spec.parameters import find_curve
 
 K283 = find_curve("K-283")
 

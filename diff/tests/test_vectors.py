@@ -5,7 +5,7 @@ import pytest
 
 from taucheck.diff.launch import available
 from taucheck.model import structures
-from taucheck.spec.parameters import NATIVE_BACKENDS
+from taucheck.spec.backends import NATIVE_BACKENDS
 
 C = structures.curve("K-163")
 D, K = 0xABC, 0x1234567

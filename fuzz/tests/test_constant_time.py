@@ -16,8 +16,9 @@ from taucheck.evidence.record import Outcome
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE, RELEASE_CLANG
+from taucheck.spec.backends import NATIVE_BACKENDS, ON_AARCH64
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import NATIVE_BACKENDS, ON_AARCH64, find_curve
+from taucheck.spec.parameters import find_curve
 
 ROOT = Path(__file__).parents[2]
 K283 = Settings(Selection.named(["K-283"]))

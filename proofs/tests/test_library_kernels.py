@@ -15,7 +15,8 @@ from taucheck.proofs.kernels.prover import Prover
 from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.x86.program import X86
 from taucheck.proofs.solver import Solver
-from taucheck.spec.parameters import AARCH64_BACKENDS, NATIVE_BACKENDS, backend_name, find_domain
+from taucheck.spec.backends import AARCH64_BACKENDS, NATIVE_BACKENDS, backend_name
+from taucheck.spec.parameters import find_domain
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="these tests patch x86-64 code")
 FIELD = find_domain("gf283")

@@ -12,7 +12,7 @@ import pytest
 
 import taucheck.model
 from taucheck.model.prompt import Refused, cost, curve, field, formula, run
-from taucheck.runtime import resources
+from taucheck.spec import resources
 from taucheck.spec.errors import BadInput
 
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in sorted(resources.path("spec").rglob("*.md"))}

@@ -8,8 +8,9 @@ from statistics import linear_regression
 
 from taucheck.impl.build import build
 from taucheck.model.chains.costs import Costs, Plan, TableKind, table_bytes
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
-from taucheck.spec.parameters import BACKENDS, fields
+from taucheck.spec.parameters import fields
 
 PROGRAM = "bec-chain-timing"
 BLOCKS = (None, 4, 6, 8, 10, 12, 16)

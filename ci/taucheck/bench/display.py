@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 
 from taucheck.bench.timing import Timing
-from taucheck.spec.parameters import BACKENDS
+from taucheck.spec.backends import BACKENDS
 
 _YARDSTICKS = ("x25519", "p256")
 

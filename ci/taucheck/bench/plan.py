@@ -13,9 +13,10 @@ from taucheck.bench.timing import Timing, measure
 from taucheck.diff.process import LineProcess
 from taucheck.evidence.stage import Settings
 from taucheck.impl.build import build
+from taucheck.spec.backends import cross_built
 from taucheck.spec.catalogue import Choice, Operation, find_operation, operations
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import Curve, Domain, emulated
+from taucheck.spec.parameters import Curve, Domain
 
 PEERS = ("openssl", "xs233")
 HEADLINE = (
@@ -65,7 +66,7 @@ def _commands(settings: Settings, required: Sequence[str]) -> dict[str, list[str
         try:
             if target in built.backends:
                 commands[target] = [str(built.program("bec-time")), target]
-            elif emulated(target):
+            elif cross_built(target):
                 raise CouldNotCheck("it needs an AArch64 processor, since an emulator's times mean nothing")
             elif target not in builders:
                 raise CouldNotCheck("this processor lacks its instructions")

@@ -14,6 +14,7 @@ from taucheck.evidence.stage import Job, Settings
 from taucheck.fuzz import corpus
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.spec import parameters
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.protocol import Request
 
 STAGE = "coverage"
@@ -47,7 +48,7 @@ def narrowed(settings: Settings, built: Build) -> str:
     """Why this run cannot reach all of the code that was built, if it cannot."""
     if set(settings.selection.curves) != set(parameters.curves()):
         return "only some curves were run"
-    for backend in parameters.BACKENDS:
+    for backend in BACKENDS:
         if backend not in built.backends and any(built.directory.glob(f"CMakeFiles/bec_gf*_{backend}.dir")):
             return f"this CPU cannot run the backend {backend}"
     return ""

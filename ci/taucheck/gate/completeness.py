@@ -8,8 +8,8 @@ from taucheck.diff.scope import is_outside
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Settings
 from taucheck.impl.source import source_directory
+from taucheck.spec.backends import FOREIGN_BACKENDS, cross_built
 from taucheck.spec.catalogue import operations
-from taucheck.spec.parameters import FOREIGN_BACKENDS, emulated
 
 STAGE = "evidence"
 _METHOD = "the catalogue and the public header against the records"
@@ -57,7 +57,9 @@ def _unchecked(records: Sequence[Evidence], settings: Settings) -> Iterator[Evid
 def left_out(stage: str = STAGE) -> Iterator[Evidence]:
     """What a run on the default targets says of the backends that are not among them."""
     for name in FOREIGN_BACKENDS:
-        detail = "this CPU cannot run it" + f"; --target {name} checks it under an emulator" * emulated(name)
+        detail = "this CPU cannot run it" + f"; --target {name} checks it under an emulator" * cross_built(
+            name
+        )
         claim, method = "was checked", "the targets against the backends"
         yield Evidence(stage, name, claim, method, Outcome.NOT_RUN, target=name, detail=detail)
 

@@ -17,8 +17,9 @@ from taucheck.evidence.stage import Job, Selection, Settings
 from taucheck.fuzz import builds
 from taucheck.impl.build import RELEASE, Build, Flavour, build
 from taucheck.impl.source import source_directory
+from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.errors import CouldNotCheck, printable
-from taucheck.spec.parameters import NATIVE_BACKENDS, Curve
+from taucheck.spec.parameters import Curve
 
 STAGE = "ctest"
 SECONDS = 300

@@ -17,8 +17,9 @@ from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl import toolchain
 from taucheck.impl.source import source_directory
-from taucheck.runtime import children, resources
+from taucheck.runtime import children
 from taucheck.runtime.digests import source_digest
+from taucheck.spec import resources
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Domain
 

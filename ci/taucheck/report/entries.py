@@ -19,8 +19,9 @@ from taucheck.proofs.kernels.contracts import library_claims
 from taucheck.report import c_source, sage_source
 from taucheck.report.c_source import KERNEL, PUBLIC_HEADER, Function
 from taucheck.report.marks import Mark, State, combined, judged
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.catalogue import Operation, Variant, operations
-from taucheck.spec.parameters import BACKENDS, Curve, Domain, Field, curves, fields
+from taucheck.spec.parameters import Curve, Domain, Field, curves, fields
 
 SAGE, SHARED = "sage", "libbec"
 """`SHARED` is the column of the C that is compiled once for all backends."""

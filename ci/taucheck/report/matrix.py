@@ -8,7 +8,8 @@ from typing import Generic, TypeAlias, TypeVar
 
 from taucheck.report.entries import SAGE, SHARED, Entry
 from taucheck.report.marks import Mark, State, combined
-from taucheck.spec.parameters import BACKENDS, Curve, Domain, curves, fields
+from taucheck.spec.backends import BACKENDS
+from taucheck.spec.parameters import Curve, Domain, curves, fields
 
 Line: TypeAlias = Mapping[str, Mapping[Mark, State]]
 """By target."""

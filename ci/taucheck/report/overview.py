@@ -17,8 +17,9 @@ from taucheck.report.entries import Entries
 from taucheck.report.marks import PROBLEMS, State, combined
 from taucheck.report.matrix import title
 from taucheck.report.rows import Row, rows
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.errors import BadInput
-from taucheck.spec.parameters import BACKENDS, Domain
+from taucheck.spec.parameters import Domain
 
 STAGES = {
     # What each stage is, and the command that runs it.

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from taucheck.runtime import resources
+from taucheck.spec import resources
 
 ERRATA = "spec/errata"
 TRUSTED_BASE = "docs/soundness.md"

@@ -6,7 +6,7 @@ from taucheck.diff.scope import Scope
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Selection
 from taucheck.impl.build import Build
-from taucheck.spec.parameters import backend_name
+from taucheck.spec.backends import backend_name
 
 SHOWN_ROWS = 10
 

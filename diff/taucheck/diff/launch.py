@@ -10,8 +10,8 @@ from taucheck.diff.targets import Model, Outside, Program, Target
 from taucheck.evidence.stage import Selection
 from taucheck.impl import packages
 from taucheck.impl.build import Build, build, flavour_for
+from taucheck.spec.backends import BACKENDS, backend_name, cross_built
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
-from taucheck.spec.parameters import BACKENDS, backend_name, emulated
 from taucheck.spec.protocol import Request
 
 COMMAND = "cmd:"
@@ -79,7 +79,7 @@ def _greet(target: Target) -> None:
 
 def available(name: str) -> bool:
     """Nothing is built or installed to find out: a target installs what it needs when it is used."""
-    if emulated(name) or (name == BOUNCY_CASTLE and not packages.forbidden()):
+    if cross_built(name) or (name == BOUNCY_CASTLE and not packages.forbidden()):
         return True
     if name in BACKENDS:
         return _CPU_FEATURES.get(name, set()) <= set(Path("/proc/cpuinfo").read_text().split())

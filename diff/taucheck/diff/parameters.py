@@ -8,8 +8,9 @@ from pathlib import Path
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import Build, build, flavour_for
+from taucheck.spec.backends import backend_name
 from taucheck.spec.errors import printable
-from taucheck.spec.parameters import DATA, Curve, Domain, backend_name
+from taucheck.spec.parameters import DATA, Curve, Domain
 
 STAGE = "params"
 COMPILED = "libbec holds the catalogue's parameters, and the constants that follow from them"

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from taucheck.evidence.stage import Selection
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.catalogue import Choice, Operation, find_operation, operations
-from taucheck.spec.parameters import BACKENDS, Domain
+from taucheck.spec.parameters import Domain
 
 MODEL = "sage"
 

@@ -14,8 +14,9 @@ from filelock import FileLock
 from taucheck.fuzz import builds
 from taucheck.impl import source
 from taucheck.impl.build import Flavour, build
+from taucheck.spec.backends import backend_name
 from taucheck.spec.errors import CouldNotCheck, printable
-from taucheck.spec.parameters import Curve, Domain, Field, backend_name
+from taucheck.spec.parameters import Curve, Domain, Field
 
 SOURCES = builds.SOURCES / "constant_time"
 MEMORY = Flavour(

@@ -12,8 +12,9 @@ from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl import toolchain
 from taucheck.impl.build import AARCH64, RELEASE, RELEASE_CLANG, Flavour
+from taucheck.spec.backends import cross_built
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import Domain, Field, emulated
+from taucheck.spec.parameters import Domain, Field
 
 STAGE = "ct"
 CLAIM = "no branch and no address depends on a secret"
@@ -218,7 +219,9 @@ def jobs(settings: Settings) -> list[Job]:
     }
     found: list[Job] = []
     for name, make in methods.items():
-        backends = tuple(backend for backend in settings.backends if emulated(backend) == (name == TRACING))
+        backends = tuple(
+            backend for backend in settings.backends if cross_built(backend) == (name == TRACING)
+        )
         try:
             found += make(replace(settings, targets=backends)) if backends else ()
         except CouldNotCheck as reason:

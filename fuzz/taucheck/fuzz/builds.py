@@ -6,7 +6,7 @@ from pathlib import Path
 from taucheck.diff.launch import Launcher, Unavailable
 from taucheck.impl import toolchain
 from taucheck.impl.build import Build, Flavour, build
-from taucheck.runtime import resources
+from taucheck.spec import resources
 from taucheck.spec.parameters import Field
 
 SOURCES = resources.path("fuzz")

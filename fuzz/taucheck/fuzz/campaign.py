@@ -13,9 +13,10 @@ from taucheck.fuzz import builds, linked
 from taucheck.fuzz.against import Against
 from taucheck.fuzz.linked import Adapter
 from taucheck.impl.build import Build
+from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import BadInput, CouldNotCheck
-from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS, Domain
+from taucheck.spec.parameters import Domain
 
 Subject: TypeAlias = tuple[Operation, Domain]
 

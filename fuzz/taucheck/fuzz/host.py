@@ -19,8 +19,8 @@ from taucheck.fuzz import corpus
 from taucheck.fuzz.campaign import Assignment
 from taucheck.fuzz.crew import LocalCrew
 from taucheck.fuzz.progress import Message
-from taucheck.runtime import resources
 from taucheck.runtime.cache import cache_directory
+from taucheck.spec import resources
 from taucheck.spec.errors import CouldNotCheck
 
 STEP_SECONDS = 1

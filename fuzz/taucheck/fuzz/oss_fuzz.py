@@ -8,8 +8,9 @@ from taucheck.diff.scope import Scope
 from taucheck.evidence.stage import Selection
 from taucheck.fuzz import corpus
 from taucheck.fuzz.plan import MAX_INPUT, Mode, Plan
+from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.errors import BadInput
-from taucheck.spec.parameters import NATIVE_BACKENDS, Field
+from taucheck.spec.parameters import Field
 
 SEED_CASES = 4
 """For each operation. The mutator brings in the other boundary cases, and the variants."""

@@ -21,8 +21,9 @@ from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import BRIEF_CASES, Form, Lane, Mode, Plan
 from taucheck.impl import source
 from taucheck.impl.build import Build
+from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import NATIVE_BACKENDS, Domain
+from taucheck.spec.parameters import Domain
 
 STAGE = "fuzz"
 CLAIM = "no sanitizer report, and no answer that differs from another backend's or from Sage's"

@@ -21,8 +21,9 @@ from taucheck.runtime.cache import cache_directory, exclusive
 from taucheck.runtime.digests import digest, file_digests, short_digest
 from taucheck.runtime.pool import cores
 from taucheck.runtime.progress import say
+from taucheck.spec.backends import cross_built
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import Field, emulated
+from taucheck.spec.parameters import Field
 
 CMAKE = Path(cmake.CMAKE_BIN_DIR) / "cmake"
 CTEST = CMAKE.with_name("ctest")
@@ -68,7 +69,7 @@ def aarch64_clang() -> Flavour:
 
 def flavour_for(target: str, native: Flavour = RELEASE) -> Flavour:
     """The build that holds one of `BACKENDS`."""
-    return AARCH64 if emulated(target) else native
+    return AARCH64 if cross_built(target) else native
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from taucheck.runtime import resources
+from taucheck.spec import resources
 from taucheck.spec.errors import BadInput
 
 _DEFINITION = re.compile(

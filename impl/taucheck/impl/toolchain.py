@@ -17,8 +17,8 @@ from pathlib import Path
 
 from taucheck.impl.packages import Pin
 from taucheck.runtime.cache import cache_directory
+from taucheck.spec.backends import ON_AARCH64
 from taucheck.spec.errors import CouldNotCheck, printable, quoted
-from taucheck.spec.parameters import ON_AARCH64
 
 OLDEST_CLANG = 14
 PROBE_SECONDS = 120

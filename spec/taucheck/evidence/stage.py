@@ -10,6 +10,7 @@ from pathlib import Path
 
 from taucheck.evidence.record import Evidence
 from taucheck.spec import parameters
+from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.parameters import Curve, Field, find_domain
 
 
@@ -33,7 +34,7 @@ class Selection:
 @dataclass(frozen=True)
 class Settings:
     selection: Selection = field(default_factory=Selection)
-    targets: tuple[str, ...] = ("sage", *parameters.NATIVE_BACKENDS)
+    targets: tuple[str, ...] = ("sage", *NATIVE_BACKENDS)
     """A stage checks those it knows about, and reports a backend that the CPU lacks as not run.
     An emulated target is here only if it was asked for, so a stage installs and builds what it needs."""
     seed: int = 0
@@ -53,7 +54,7 @@ class Settings:
 
     @property
     def backends(self) -> tuple[str, ...]:
-        return tuple(target for target in self.targets if target in parameters.BACKENDS)
+        return tuple(target for target in self.targets if target in BACKENDS)
 
 
 @dataclass(frozen=True)

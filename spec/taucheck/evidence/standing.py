@@ -8,7 +8,7 @@ from typing import NamedTuple
 from taucheck.evidence.files import Stored
 from taucheck.evidence.provenance import PARTS, Provenance
 from taucheck.evidence.record import Evidence, Outcome
-from taucheck.spec.parameters import BACKENDS
+from taucheck.spec.backends import BACKENDS
 
 OURS = ("", "sage", "libbec", *BACKENDS)
 """The targets whose source has a digest."""

@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeAlias
 
+from taucheck.spec.backends import BACKENDS, having
 from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.kinds import KINDS, Kind
-from taucheck.spec.parameters import BACKENDS, DATA, Curve, Domain, backend_name
+from taucheck.spec.parameters import DATA, Curve, Domain
 
 Parameter: TypeAlias = int | str
 Parameters: TypeAlias = tuple[tuple[str, Parameter], ...]
@@ -46,6 +47,7 @@ class Variant:
     reference: str = ""
     where: tuple[str, ...] = ()
     backends: tuple[str, ...] = BACKENDS
+    """The targets that have it. A row names each by its backend, or by a feature that the backend needs."""
     parameters: Mapping[str, list[Parameter]] = field(default_factory=dict)
     """The values that each parameter may take. The first is its default."""
     exclude: tuple[Mapping[str, list[Parameter]], ...] = ()
@@ -62,7 +64,7 @@ class Variant:
         return _meets(self.where, domain)
 
     def runs_on(self, target: str | None) -> bool:
-        return target is None or backend_name(target) in self.backends
+        return target is None or target in self.backends
 
     def _exists(self, chosen: Mapping[str, Parameter]) -> bool:
         return not any(all(chosen[key] in values for key, values in rule.items()) for rule in self.exclude)
@@ -188,6 +190,7 @@ def operations() -> Mapping[str, Operation]:
         if found.setdefault(op.name, op) is not op:
             raise ValueError(f"the catalogue lists {op.name} twice")
     for row in (row for file in files for row in file.get("variant", ())):
+        row["backends"] = having(row.get("backends", BACKENDS))
         variant = Variant(**_frozen(row))
         if found[variant.op].variants.setdefault(variant.name, variant) is not variant:
             raise ValueError(f"the catalogue lists {variant.op}/{variant.name} twice")

@@ -1,6 +1,5 @@
-"""The fields, curves and backends, as plain integers, and the names that users may call them by."""
+"""The fields and curves, as plain integers, and the names that users may call them by."""
 
-import platform
 import re
 import tomllib
 from dataclasses import dataclass
@@ -11,25 +10,6 @@ from typing import Any, TypeAlias
 from taucheck.spec.errors import BadInput, quoted
 
 DATA = Path(__file__).parent / "data"
-
-BACKENDS = ("portable", "pclmul", "vpclmul", "pmull", "portable-aarch64")
-"""The targets that are libbec: its backends in the order of `bec_backend`, then the first again on Arm."""
-AARCH64_BACKENDS = ("pmull", "portable-aarch64")
-ON_AARCH64 = platform.machine() == "aarch64"
-NATIVE_BACKENDS = ("portable", "pmull") if ON_AARCH64 else ("portable", "pclmul", "vpclmul")
-"""Those that the ordinary build has."""
-FOREIGN_BACKENDS = ("pclmul", "vpclmul") if ON_AARCH64 else ("pmull",)
-"""Those of the other architecture. A command that is given no target reports them as not run."""
-
-
-def backend_name(target: str) -> str:
-    """What libbec itself calls the target's backend."""
-    return target.removesuffix("-aarch64")
-
-
-def emulated(target: str) -> bool:
-    """Whether this machine has to cross-build the target, and run it under an emulator."""
-    return target in AARCH64_BACKENDS and not ON_AARCH64
 
 
 def byte_length(bits: int) -> int:

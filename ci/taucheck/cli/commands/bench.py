@@ -10,8 +10,8 @@ import typer
 
 from taucheck.cli import options
 from taucheck.evidence.stage import Selection, Settings
+from taucheck.spec.backends import BACKENDS, FOREIGN_BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.errors import BadInput, quoted
-from taucheck.spec.parameters import BACKENDS, FOREIGN_BACKENDS, NATIVE_BACKENDS
 
 _PLOT_FORMATS = (".svg", ".png", ".pdf")
 

@@ -32,7 +32,7 @@ def evaluate(
     """Answer the request, or each line of standard input."""
     from taucheck.diff import launch, lines
     from taucheck.evidence.stage import Selection
-    from taucheck.spec.parameters import BACKENDS
+    from taucheck.spec.backends import BACKENDS
 
     name, selection = launch.target_name(target), Selection.named(curves or ())
     if impl and name not in BACKENDS:

@@ -72,7 +72,7 @@ def fuzz(
     from taucheck.fuzz.crew import Crew, LocalCrew
     from taucheck.fuzz.linked import Adapter
     from taucheck.gate.campaigns import Keeper
-    from taucheck.spec.parameters import FOREIGN_BACKENDS
+    from taucheck.spec.backends import FOREIGN_BACKENDS
 
     names = tuple(dict.fromkeys(map(launch.target_name, targets or ())))
     campaign = Campaign(

@@ -8,8 +8,8 @@ import typer
 
 from taucheck.cli import options
 from taucheck.evidence.stage import Job, Selection, Settings
+from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.errors import BadInput, CouldNotCheck, printable, quoted
-from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS
 
 DEFAULT_COUNT = 20
 

@@ -10,8 +10,8 @@ import typer
 
 from taucheck.cli import options
 from taucheck.evidence.stage import Selection, Settings
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.errors import BadInput, printable, quoted
-from taucheck.spec.parameters import BACKENDS
 
 
 def _foreign(name: str, metavar: str, purpose: str) -> Any:

@@ -28,7 +28,7 @@ def replay(
     from taucheck.diff import findings, launch
     from taucheck.evidence.stage import Selection
     from taucheck.fuzz import linked
-    from taucheck.spec.parameters import BACKENDS, NATIVE_BACKENDS
+    from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
     from taucheck.spec.protocol import Request
 
     finding = findings.load(path)

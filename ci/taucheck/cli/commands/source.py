@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from taucheck.runtime import resources
+from taucheck.spec import resources
 from taucheck.spec.errors import BadInput, printable
 
 

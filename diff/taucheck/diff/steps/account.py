@@ -14,8 +14,8 @@ from taucheck.diff.steps.trace import Event
 from taucheck.diff.targets import Answer, show
 from taucheck.model import oracle, structures
 from taucheck.model.values import to_sage
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import BACKENDS
 from taucheck.spec.protocol import Request, Status
 
 _PLURALS = {"table entry": "table entries"}

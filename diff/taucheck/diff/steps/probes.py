@@ -17,7 +17,8 @@ from filelock import FileLock
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.impl.source import source_directory
 from taucheck.runtime.cache import cache_directory
-from taucheck.spec.parameters import Field, emulated
+from taucheck.spec.backends import cross_built
+from taucheck.spec.parameters import Field
 
 _HEADER = Path(__file__).with_suffix(".h")
 
@@ -179,7 +180,7 @@ def tracing_build(field: Field, target: str, impl: Path | None) -> Iterator[Buil
     """No other process changes it while it is in use."""
     source = source_directory(impl)
     home = cache_directory("tracing", hashlib.sha256(bytes(source)).hexdigest()[:12])
-    flavour = Flavour("tracing", flags=("-O0", "-w"), build_type="None", aarch64=emulated(target))
+    flavour = Flavour("tracing", flags=("-O0", "-w"), build_type="None", aarch64=cross_built(target))
     with FileLock(home / "lock"):
         _mirror(source, home / "impl")
         yield replace(build([field], flavour=flavour, impl=home / "impl"), source=source)

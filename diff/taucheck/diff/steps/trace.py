@@ -9,7 +9,7 @@ from taucheck.diff.targets import Answer, Program
 from taucheck.impl.build import Build
 from taucheck.model.runtime import Element
 from taucheck.model.structures import Field
-from taucheck.spec.parameters import backend_name
+from taucheck.spec.backends import backend_name
 from taucheck.spec.protocol import Request
 
 SECONDS = 60.0

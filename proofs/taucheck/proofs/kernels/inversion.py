@@ -7,7 +7,8 @@ from taucheck.proofs.machine.elf import Image
 from taucheck.proofs.machine.executor import Machine, Path, Program, Summary
 from taucheck.proofs.machine.memory import Region, Unsupported, Violation
 from taucheck.proofs.machine.words import Graph, Value
-from taucheck.spec.parameters import BACKENDS, Field, fields
+from taucheck.spec.backends import BACKENDS
+from taucheck.spec.parameters import Field, fields
 
 CHAINS = ("tabled", "plain")
 FIELD_STRUCT_BYTES = 128

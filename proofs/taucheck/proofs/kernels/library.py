@@ -21,8 +21,9 @@ from taucheck.proofs.machine.executor import Program
 from taucheck.proofs.machine.memory import Stop, Unsupported
 from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.solver import Solver
+from taucheck.spec.backends import backend_name
 from taucheck.spec.errors import BadInput, CouldNotCheck
-from taucheck.spec.parameters import Field, backend_name
+from taucheck.spec.parameters import Field
 
 ALSO = "aliased or not, within its buffers, with no branch or address that depends on data"
 SYMBOLS = "comparison of the symbols with the claims"

@@ -7,14 +7,14 @@ from dataclasses import replace
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import RELEASE_CLANG, Flavour, aarch64_clang, build, flavour_for
 from taucheck.proofs.kernels.library import Instance
+from taucheck.spec.backends import cross_built
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import emulated
 
 
 def flavour_of(compiler: str | None, target: str = "") -> Flavour:
     """The build of a target whose machine code is to be proved; by default, the ordinary one."""
     if compiler == "clang":
-        return aarch64_clang() if emulated(target) else RELEASE_CLANG
+        return aarch64_clang() if cross_built(target) else RELEASE_CLANG
     flavour = flavour_for(target)
     if compiler == "gcc":
         command = [str(flavour.compiler), "-dM", "-E", "-xc", "-"]
@@ -29,7 +29,7 @@ def exporting_apart(settings: Settings, target: str) -> Settings:
     """A cross build has the same symbols as the ordinary one, so its obligations get their own folder."""
     return (
         replace(settings, smtlib=settings.smtlib / target)
-        if settings.smtlib and emulated(target)
+        if settings.smtlib and cross_built(target)
         else settings
     )
 

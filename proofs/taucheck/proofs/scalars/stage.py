@@ -18,8 +18,9 @@ from taucheck.proofs.scalars import bounds, digit_sets, lemmas, multiword, prove
 from taucheck.proofs.scalars.prover import Contract
 from taucheck.proofs.scalars.sizes import Sizes
 from taucheck.proofs.solver import Solver
+from taucheck.spec.backends import cross_built
 from taucheck.spec.errors import BadInput, CouldNotCheck
-from taucheck.spec.parameters import Curve, emulated
+from taucheck.spec.parameters import Curve
 
 BY_Z3 = "a model, not the C; Z3"
 BY_ARITHMETIC = "a model with the C's constants and sizes; exact arithmetic"
@@ -197,7 +198,7 @@ class Scalars:
 def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
     if not settings.selection.curves:
         return []
-    labels = dict.fromkeys(target if emulated(target) else "" for target in settings.backends)
+    labels = dict.fromkeys(target if cross_built(target) else "" for target in settings.backends)
     return [job for target in labels for job in _jobs(settings, target, flavour)]
 
 
