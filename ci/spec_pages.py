@@ -15,6 +15,7 @@ from taucheck.proofs.formulas.interpreted import formulas
 from taucheck.spec import parameters, resources
 from taucheck.spec.catalogue import Operation, Slot, Variant, operations
 from taucheck.spec.kinds import KINDS
+from taucheck.spec.registry import BUILT_IN
 
 MARK = "<!-- The rest of this page is written by: .venv/bin/python ci/spec_pages.py -->"
 
@@ -66,17 +67,17 @@ def parameters_page() -> Iterator[str]:
     yield "## Fields"
     yield _table(
         "Field | f | L, in bytes | Words",
-        ((f"`{f.name}`", _polynomial(f), f.bytes, f.words) for f in parameters.fields()),
+        ((f"`{f.name}`", _polynomial(f), f.bytes, f.words) for f in BUILT_IN.fields()),
     )
     yield "## Curves"
     yield _table(
         "Curve | NIST's name | m | Koblitz | h | t, the bits of n",
         (
             (_link(c.name), c.nist or "", c.field.m, f"a = {c.a}" * c.koblitz, c.h, c.n.bit_length())
-            for c in parameters.curves()
+            for c in BUILT_IN.curves()
         ),
     )
-    for c in parameters.curves():
+    for c in BUILT_IN.curves():
         numbers = {"a": c.a, "b": c.b, "Gx": c.gx, "Gy": c.gy, "n": c.n, "h": c.h}
         yield f"### {c.name}"
         lines = (f"{name:2} = {value:x}" for name, value in numbers.items())
@@ -86,7 +87,7 @@ def parameters_page() -> Iterator[str]:
         "Curve | f | a | b | Gx | Gy | n | h",
         (
             (f"`{c.name}`", _polynomial(c.field), *(f"{v:x}" for v in (c.a, c.b, c.gx, c.gy, c.n, c.h)))
-            for c in parameters.curves(toy=True)
+            for c in BUILT_IN.curves(toy=True)
         ),
     )
 

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from taucheck.fuzz.builds import SOURCES
 from taucheck.impl.build import Flavour, build
-from taucheck.spec.parameters import find_domain
+from taucheck.spec.registry import BUILT_IN
 
 ROOT = Path(__file__).resolve().parent.parent
 
 
 def main() -> int:
     flavour = Flavour("tidy", clang=True, extra=(SOURCES,))
-    configured = build([find_domain("gf283").field], ["build.ninja"], flavour=flavour)
+    configured = build([BUILT_IN.find("gf283").field], ["build.ninja"], flavour=flavour)
     commands = {
         c["file"]: c for c in json.loads((configured.directory / "compile_commands.json").read_text())
     }

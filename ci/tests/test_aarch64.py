@@ -7,10 +7,10 @@ import subprocess
 import pytest
 
 from taucheck.impl.build import AARCH64, CTEST, build
-from taucheck.spec import parameters
 from taucheck.spec.backends import AARCH64_BACKENDS, ON_AARCH64
+from taucheck.spec.registry import BUILT_IN
 
-K283 = parameters.find_curve("K-283")
+K283 = BUILT_IN.curve("K-283")
 BOTH = [f"--target={name}" for name in AARCH64_BACKENDS]
 CURVES = [pytest.param(["--curve=K-283"], id="K-283"), pytest.param([], id="all", marks=pytest.mark.slow)]
 cross = pytest.mark.skipif(ON_AARCH64, reason="AArch64 is not emulated here")
@@ -79,7 +79,7 @@ def test_exported_vectors(taucheck):
     "fields",
     [
         pytest.param([K283.field], id="K-283"),
-        pytest.param(parameters.fields(), id="all", marks=pytest.mark.slow),
+        pytest.param(BUILT_IN.fields(), id="all", marks=pytest.mark.slow),
     ],
 )
 def test_the_ctest_programs(fields):

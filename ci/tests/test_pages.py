@@ -10,8 +10,9 @@ from markdown_it import MarkdownIt
 
 from taucheck.model.coordinates.tables import TABLES
 from taucheck.proofs.formulas.catalogue import CLAIMS
-from taucheck.spec import parameters, resources
+from taucheck.runtime import resources
 from taucheck.spec.catalogue import operations
+from taucheck.spec.registry import BUILT_IN
 
 ROOT = resources.path("")
 MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -31,7 +32,7 @@ def test_the_generated_pages_are_current():
 
 def test_every_curve_operation_variant_and_formula_is_there():
     numbers = read("spec/parameters.md")
-    for c in parameters.curves():
+    for c in BUILT_IN.curves():
         assert all(f" = {value:x}\n" in numbers for value in (c.a, c.b, c.gx, c.gy, c.n)), c.name
     entries = dict(entry.split("\n", 1) for entry in read("spec/operations.md").split("\n### ")[1:])
     assert set(entries) == set(operations())

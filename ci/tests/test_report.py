@@ -31,7 +31,8 @@ from taucheck.report.marks import Mark, State
 from taucheck.report.overview import Overview
 from taucheck.spec.catalogue import find_operation
 from taucheck.spec.errors import BadInput, Exit
-from taucheck.spec.parameters import DATA, find_domain
+from taucheck.spec.parameters import DATA
+from taucheck.spec.registry import BUILT_IN
 
 pytestmark = pytest.mark.xdist_group("report")
 
@@ -131,7 +132,7 @@ def overview():
 )
 def test_a_cell_claims_no_more_than_its_records(overview, name, curve, target, mark, state):
     entry = lookup.find(overview.entries, name)
-    ((_, line),) = matrix.of_entries([entry], curve and find_domain(curve)).lines
+    ((_, line),) = matrix.of_entries([entry], curve and BUILT_IN.find(curve)).lines
     assert line.get(target, {}).get(mark) is state
 
 

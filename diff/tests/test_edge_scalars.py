@@ -7,10 +7,10 @@ import pytest
 from taucheck.diff.launch import available, prepare
 from taucheck.evidence.stage import Selection
 from taucheck.model import encoding, oracle, structures
-from taucheck.spec import parameters
 from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.catalogue import find_operation
 from taucheck.spec.protocol import Request
+from taucheck.spec.registry import BUILT_IN
 
 
 def edges(curve):
@@ -25,7 +25,7 @@ def edges(curve):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("curve", parameters.curves(), ids=lambda curve: curve.name)
+@pytest.mark.parametrize("curve", BUILT_IN.curves(), ids=lambda curve: curve.name)
 def test_every_form_on_every_backend(curve):
     case = cache(lambda op, args: oracle.Case(op, curve, args))
     rare = cache(lambda op, choice: list(oracle.rare_cases(op, curve, choice)))

@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from taucheck.impl.build import build
-from taucheck.spec import parameters
 from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.catalogue import operations
 from taucheck.spec.protocol import MAX_LINE
+from taucheck.spec.registry import BUILT_IN
 
 SIX = "ok " + "6".rjust(42, "0")
 
@@ -72,7 +72,7 @@ def test_eval_answers_each_line_before_the_next_arrives(adder):
 
 
 def test_lists(cli):
-    assert cli("list", "curves").out.split() == [curve.name for curve in parameters.curves()]
+    assert cli("list", "curves").out.split() == [curve.name for curve in BUILT_IN.curves()]
     assert set(cli("list", "operations").out.split()) == set(operations())
     assert cli("list", "fields", "--curve", "b233").out == "gf233\n"
     assert "point.frobenius" not in cli("list", "operations", "--curve", "B-233").out.split()
@@ -80,7 +80,7 @@ def test_lists(cli):
 
 
 def test_listed_variants_are_names_that_requests_take(cli):
-    curve = parameters.find_curve("K-283")
+    curve = BUILT_IN.curve("K-283")
     names = cli("list", "variants", "--curve", "K-283").out.split()
     assert set(names) == {
         f"{op.name}/{choice}" for op in operations().values() for choice in op.choices(curve)
@@ -117,7 +117,7 @@ def test_targets_are_listed_without_a_build(taucheck, tmp_path):
     listed = taucheck("list", "targets", env={"TAUCHECK_CACHE": str(tmp_path / "cache")}).stdout.split()
     assert not list(tmp_path.glob("cache/*"))
     native = [name for name in listed if name in NATIVE_BACKENDS]
-    assert tuple(native) == build([parameters.find_domain("gf283")]).backends
+    assert tuple(native) == build([BUILT_IN.find("gf283")]).backends
 
 
 @pytest.mark.parametrize("toy", ["gf7", "toy5k1"])

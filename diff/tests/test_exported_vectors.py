@@ -19,8 +19,8 @@ from taucheck.model.structures import Refused
 from taucheck.model.tau import recoding, ring
 from taucheck.model.tau.digits import by_rounding
 from taucheck.spec.catalogue import operations
-from taucheck.spec.parameters import curves, fields
 from taucheck.spec.protocol import Reply, Request, Status
+from taucheck.spec.registry import BUILT_IN
 
 C = structures.curve("K-233")
 F, SIZE = C.field, C.params.field.bytes
@@ -125,7 +125,9 @@ def test_libbec_passes_a_folder(cli, folder):
 def test_every_curve_and_field(taucheck, tmp_path):
     assert taucheck("vectors", "export", "--out", "all").returncode == 0
     found = documents(tmp_path / "all")
-    assert {d.get("curve", d["field"])["name"] for d in found} == {d.name for d in (*curves(), *fields())}
+    assert {d.get("curve", d["field"])["name"] for d in found} == {
+        d.name for d in (*BUILT_IN.curves(), *BUILT_IN.fields())
+    }
     check = validator(tmp_path / "all")
     assert all(map(check.is_valid, found))
     done = taucheck("vectors", "run", "all", "--target", "portable")

@@ -12,12 +12,11 @@ from taucheck.model import encoding, structures
 from taucheck.model.coordinates.lift import project
 from taucheck.model.structures import Refused
 from taucheck.model.values import to_sage
-from taucheck.spec import parameters
 from taucheck.spec.catalogue import find_operation, operations
 from taucheck.spec.kinds import KINDS
-from taucheck.spec.parameters import find_curve
+from taucheck.spec.registry import BUILT_IN
 
-K233 = find_curve("K-233")
+K233 = BUILT_IN.curve("K-233")
 
 
 def read(kind, C, value):
@@ -45,7 +44,7 @@ def test_families_are_what_they_say(kind):
 
 @pytest.mark.parametrize("name", ["K-163", "K-233", "sect193r1"])
 def test_points_have_the_order_of_their_family(name):
-    inputs = space(find_curve(name), 0)
+    inputs = space(BUILT_IN.curve(name), 0)
     C = inputs.C
     orders = {"2": 2, "4": 4, "2n": 2 * C.n, "4n": 4 * C.n}
     seen = set()
@@ -60,7 +59,7 @@ def test_points_have_the_order_of_their_family(name):
 
 @pytest.mark.parametrize("name", ["K-163", "K-233"])
 def test_scalars_that_are_short_in_base_tau(name):
-    inputs = space(find_curve(name), 0)
+    inputs = space(BUILT_IN.curve(name), 0)
     G = inputs.C.G
     [family] = (f for f in inputs.families(KINDS["scalar"]) if f.name == "short in base τ")
     assert family.values[0] * G == inputs.C.point(G[0] ** 2, G[1] ** 2)
@@ -68,7 +67,7 @@ def test_scalars_that_are_short_in_base_tau(name):
 
 @pytest.mark.parametrize("op", operations().values(), ids=operations())
 def test_the_first_boundary_cases_reach_every_class(op):
-    curve = next(c for c in parameters.curves() if op.applies(c)) if op.on == "curve" else K233.field
+    curve = next(c for c in BUILT_IN.curves() if op.applies(c)) if op.on == "curve" else K233.field
     inputs = space(curve, 0)
     cases = budget(op, thorough=False).select(boundary(op, inputs))
     assert [case.rank for case in cases] == sorted(case.rank for case in cases)
@@ -77,7 +76,7 @@ def test_the_first_boundary_cases_reach_every_class(op):
         assert all(family.values[0] in sent for family in inputs.boundary(slot.kind))
 
 
-@pytest.mark.parametrize("curve", [*parameters.curves(), *parameters.curves(toy=True)], ids=lambda c: c.name)
+@pytest.mark.parametrize("curve", [*BUILT_IN.curves(), *BUILT_IN.curves(toy=True)], ids=lambda c: c.name)
 def test_every_form_of_a_multiplication_gets_the_essential_inputs(curve):
     op, C = find_operation("point.mul"), structures.curve(curve)
     counted = budget(op, thorough=False)
@@ -99,8 +98,8 @@ def test_inputs_depend_on_the_seed_and_on_nothing_else():
         "from taucheck.diff.generators.search import Search\n"
         "from taucheck.diff.generators.space import Space\n"
         "from taucheck.spec.catalogue import find_operation\n"
-        "from taucheck.spec.parameters import find_curve\n"
-        "op, inputs = find_operation('point.mul'), Space(find_curve('K-233'), 5)\n"
+        "from taucheck.spec.parameters import BUILT_IN.curve\n"
+        "op, inputs = find_operation('point.mul'), Space(BUILT_IN.curve('K-233'), 5)\n"
         "print([case.args for case in boundary(op, inputs) + Search(op, inputs, 80).inputs()])"
     )
     elsewhere = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True, check=True)

@@ -13,9 +13,10 @@ from taucheck.impl.build import build
 from taucheck.impl.source import source_directory
 from taucheck.model import structures
 from taucheck.spec import parameters
-from taucheck.spec.parameters import Curve, Field, find_curve
+from taucheck.spec.parameters import Curve, Field
+from taucheck.spec.registry import BUILT_IN
 
-K163, B163, K233 = map(find_curve, ("K-163", "B-163", "K-233"))
+K163, B163, K233 = map(BUILT_IN.curve, ("K-163", "B-163", "K-233"))
 
 
 def failures(records):
@@ -34,7 +35,7 @@ def test_every_claim_is_derived_for_a_selected_curve():
 
 
 def test_the_toy_parameters_hold():
-    assert not failures(stage.derive(*parameters.fields(toy=True), *parameters.curves(toy=True)))
+    assert not failures(stage.derive(*BUILT_IN.fields(toy=True), *BUILT_IN.curves(toy=True)))
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,7 @@ def test_a_failure_names_the_row():
     assert rows[int(line) - 1] == 'name = "sect163r2"'
 
 
-TOY = Selection(parameters.curves(toy=True), parameters.fields(toy=True))
+TOY = Selection(BUILT_IN.curves(toy=True), BUILT_IN.fields(toy=True))
 
 
 @pytest.mark.parametrize("selection", [TOY, Selection.named(["K-163", "sect163r1"])], ids=["toy", "gf163"])

@@ -19,9 +19,9 @@ from taucheck.model.structures import Refused
 from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.catalogue import Variant, find_operation, operations
 from taucheck.spec.errors import Exit
-from taucheck.spec.parameters import find_curve
+from taucheck.spec.registry import BUILT_IN
 
-K283 = find_curve("K-283")
+K283 = BUILT_IN.curve("K-283")
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from taucheck.diff.steps.multiplications import STEPS
 from taucheck.impl.source import source_directory
 from taucheck.model import oracle, structures
 from taucheck.spec.catalogue import operations
-from taucheck.spec.parameters import find_curve
 from taucheck.spec.protocol import Reply, Request, Status
+from taucheck.spec.registry import BUILT_IN
 
 UNCHANGED = ("src/wipe.c", '#include "secret.h"', '#include "secret.h"')
 
@@ -25,7 +25,7 @@ def arguments(op, curve):
 
 def typical(name, curve="K-283"):
     op, (_, _, variant) = operations()[name.partition("/")[0]], name.partition("/")
-    curve = find_curve(curve)
+    curve = BUILT_IN.curve(curve)
     return Request(op, curve, arguments(op, curve), op.choose(variant) if variant else None)
 
 
@@ -75,7 +75,7 @@ def test_the_library_agrees_at_every_step(planted):
 @pytest.mark.slow
 @pytest.mark.parametrize("curve", ["K-163", "B-163"])
 def test_every_form_agrees_at_every_step_on_edge_cases(curve):
-    curve, requests = find_curve(curve), []
+    curve, requests = BUILT_IN.curve(curve), []
     for op in (operations()[name] for name in STEPS if "/" not in name):
         if not op.applies(curve):
             continue
@@ -119,7 +119,7 @@ def formulas_not_reached(impl, requests):
 
 
 def test_the_formulas_agree_at_every_operation(planted):
-    requests = [request for name in ("K-283", "B-283") for request in formula_requests(find_curve(name))]
+    requests = [request for name in ("K-283", "B-283") for request in formula_requests(BUILT_IN.curve(name))]
     requests += [typical("point.mul"), typical("point.mul", "B-283"), typical("point.mul/halve_ltr")]
     with planted(*UNCHANGED) as impl:
         left = formulas_not_reached(impl, requests)
@@ -128,7 +128,7 @@ def test_the_formulas_agree_at_every_operation(planted):
 
 @pytest.mark.slow
 def test_the_formulas_of_the_tables_agree_at_every_operation():
-    requests = list(formula_requests(find_curve("K-163"), tables=True))
+    requests = list(formula_requests(BUILT_IN.curve("K-163"), tables=True))
     requests += [typical("point.mul", "K-163"), typical("point.mul", "B-163")]
     unreached = {"bec_formula_ladder_add", "bec_formula_lambda_projective_mu_tau_bar_affine"}
     assert formulas_not_reached(None, requests) == unreached  # no typical input calls these two

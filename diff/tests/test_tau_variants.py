@@ -7,8 +7,8 @@ import pytest
 from taucheck.impl.build import build
 from taucheck.model import oracle
 from taucheck.spec.catalogue import operations
-from taucheck.spec.parameters import curves, find_curve
 from taucheck.spec.protocol import Reply, Request
+from taucheck.spec.registry import BUILT_IN
 
 VARIANTS = [v for op in operations().values() for v in op.variants.values() if v.sage.startswith("tau.")]
 
@@ -39,13 +39,13 @@ def faults(program, backend, asked):
 
 @pytest.mark.parametrize("name", ["K-163", "K-283"])
 def test_the_c_agrees_with_sage(name):
-    curve = find_curve(name)
+    curve = BUILT_IN.curve(name)
     built = build([curve.field])
     assert list(faults(built.eval, built.backends[-1], list(requests(curve)))) == []
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("curve", [c for c in curves(toy=True) if c.koblitz], ids=lambda c: c.name)
+@pytest.mark.parametrize("curve", [c for c in BUILT_IN.curves(toy=True) if c.koblitz], ids=lambda c: c.name)
 def test_every_combination_of_parameters_agrees_with_sage(curve):
     assert list(faults(build([curve.field]).eval, "portable", list(requests(curve, every=True)))) == []
 
@@ -59,7 +59,7 @@ def test_every_combination_of_parameters_agrees_with_sage(curve):
     ],
 )
 def test_a_planted_fault_is_found(planted, file, old, new, op, expected):
-    curve = find_curve("K-283")
+    curve = BUILT_IN.curve("K-283")
     with planted(f"variants/tau/{file}", old, new) as impl:
         found = list(faults(build([curve.field], impl=impl).eval, "portable", list(requests(curve, op))))
     assert any(expected in fault for fault in found)

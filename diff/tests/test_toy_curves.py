@@ -16,12 +16,12 @@ from taucheck.diff.targets import show
 from taucheck.evidence.stage import Selection
 from taucheck.model import structures
 from taucheck.model.oracle import Case
-from taucheck.spec import parameters
 from taucheck.spec.catalogue import find_operation, operations
-from taucheck.spec.parameters import Curve, find_curve, find_domain
+from taucheck.spec.parameters import Curve
 from taucheck.spec.protocol import Request
+from taucheck.spec.registry import BUILT_IN
 
-TOY = Selection(parameters.curves(toy=True), parameters.fields(toy=True))
+TOY = Selection(BUILT_IN.curves(toy=True), BUILT_IN.fields(toy=True))
 
 
 @cache
@@ -99,7 +99,7 @@ def each_operation(*names, quick):
     """Those for which `quick` is false are slow tests."""
     return [
         pytest.param(op, domain, id=f"{domain.name}-{op.name}", marks=() if quick(op) else pytest.mark.slow)
-        for domain in map(find_domain, names)
+        for domain in map(BUILT_IN.find, names)
         for op in operations().values()
         if op.applies(domain) and (op.on == "curve") == isinstance(domain, Curve)
     ]
@@ -132,5 +132,5 @@ def test_a_fault_that_needs_one_pair_of_points_is_caught(planted):
         planted("src/affine.c", right, right.replace("&run)", "&run) & ~equal")) as impl,
         prepare("portable", Selection.named(["toy5k1"]), impl).open() as target,
     ):
-        (found,) = faults(find_operation("point.add"), find_curve("toy5k1"), library=target)
+        (found,) = faults(find_operation("point.add"), BUILT_IN.curve("toy5k1"), library=target)
     assert found.startswith("portable: point.add toy5k1 040001 040001: ")

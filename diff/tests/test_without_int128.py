@@ -5,11 +5,11 @@ import shlex
 
 from taucheck.impl.build import NO_INT128, build
 from taucheck.spec.catalogue import operations
-from taucheck.spec.parameters import find_domain
+from taucheck.spec.registry import BUILT_IN
 
 
 def test_the_core_and_scalar_operations(cli, tmp_path):
-    built = build([find_domain("gf283")], flavour=NO_INT128)
+    built = build([BUILT_IN.find("gf283")], flavour=NO_INT128)
     assert built.backends == ("portable",)
     names = [op.name for op in operations().values() if op.core or op.name.startswith("scalar.")]
     chosen = (word for name in names for word in ("--op", name))

@@ -18,7 +18,7 @@ from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE, RELEASE_CLANG
 from taucheck.spec.backends import NATIVE_BACKENDS, ON_AARCH64
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import find_curve
+from taucheck.spec.registry import BUILT_IN
 
 ROOT = Path(__file__).parents[2]
 K283 = Settings(Selection.named(["K-283"]))
@@ -179,7 +179,7 @@ def test_a_gather_is_refused():
 def test_single_stepping_with_all_three_sets_of_secrets(curve, flavour):
     """The gate has no time for this. On K-283 and for clang, the two operations that it steps elsewhere."""
     whole = curve != "K-283" and flavour is RELEASE
-    curve = find_curve(curve)
+    curve = BUILT_IN.curve(curve)
     method = stepping(Settings(Selection.named([curve.name])), flavour, sets=3)
     checks = method.driver.checks()
     items = [

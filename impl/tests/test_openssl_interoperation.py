@@ -10,9 +10,9 @@ import subprocess
 import pytest
 
 from taucheck.impl.build import build
-from taucheck.spec import parameters
+from taucheck.spec.registry import BUILT_IN
 
-STANDARD = [curve for curve in parameters.curves() if curve.name.startswith("sect")]
+STANDARD = [curve for curve in BUILT_IN.curves() if curve.name.startswith("sect")]
 DIGEST = hashlib.sha512(b"libbec").digest()
 COMPRESSED, UNCOMPRESSED, BAD_SIGNATURE = 2, 4, 12
 size_t, buffer = ctypes.c_size_t, ctypes.create_string_buffer
@@ -57,7 +57,7 @@ def item(tag, content):
 
 @pytest.fixture(scope="module")
 def library():
-    return ctypes.CDLL(build(parameters.fields(), ["bec_shared"]).library)
+    return ctypes.CDLL(build(BUILT_IN.fields(), ["bec_shared"]).library)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import os
 
 from taucheck.impl.build import build
-from taucheck.spec.parameters import find_domain
+from taucheck.spec.registry import BUILT_IN
 
 
 def test_a_change_in_a_file_with_an_old_date_is_built(tmp_path, monkeypatch):
@@ -19,7 +19,7 @@ def test_a_change_in_a_file_with_an_old_date_is_built(tmp_path, monkeypatch):
     )
 
     def built():
-        result = build([find_domain("gf163")], impl=impl)
+        result = build([BUILT_IN.find("gf163")], impl=impl)
         return result.describe(), result.eval.stat().st_mtime_ns
 
     for word in ("right", "wrong"):

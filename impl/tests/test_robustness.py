@@ -5,13 +5,13 @@ import subprocess
 import pytest
 
 from taucheck.impl.build import RELEASE_CLANG, Flavour, build
-from taucheck.spec import parameters
+from taucheck.spec.registry import BUILT_IN
 
-K283 = [parameters.find_domain("gf283")]
+K283 = [BUILT_IN.find("gf283")]
 _CHECKED = ("-O1", "-gline-tables-only", "-DBEC_SMALL", "-fno-sanitize-recover=all")
 ADDRESS = Flavour("address", True, (*_CHECKED, "-fsanitize=address,undefined"), "None")
 THREAD = Flavour("thread", True, (*_CHECKED, "-fsanitize=thread"), "None")
-FIELDS = [pytest.param(K283, id="gf283"), pytest.param(parameters.fields(), id="all", marks=pytest.mark.slow)]
+FIELDS = [pytest.param(K283, id="gf283"), pytest.param(BUILT_IN.fields(), id="all", marks=pytest.mark.slow)]
 
 
 def run(name, fields, **options):
@@ -56,5 +56,5 @@ def test_a_stack_left_unwiped_is_caught(planted):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["test-misuse", "test-stack", "test-threads"])
 def test_with_the_second_compiler(name):
-    done = run(name, parameters.fields(), flavour=RELEASE_CLANG)
+    done = run(name, BUILT_IN.fields(), flavour=RELEASE_CLANG)
     assert done.returncode == 0, done.stdout

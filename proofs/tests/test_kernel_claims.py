@@ -10,10 +10,10 @@ from taucheck.proofs.kernels.contracts import foreign_claim, library_claims, mat
 from taucheck.proofs.kernels.polynomials import is_irreducible
 from taucheck.proofs.kernels.replay import number
 from taucheck.proofs.machine.words import ONES, Graph
-from taucheck.spec import parameters
+from taucheck.spec.registry import BUILT_IN
 
 
-@pytest.mark.parametrize("field", parameters.fields(), ids=lambda field: field.name)
+@pytest.mark.parametrize("field", BUILT_IN.fields(), ids=lambda field: field.name)
 def test_each_claim_means_what_sage_computes(field):
     F, n, rng = Field(field), field.words, random.Random(field.m)
 
@@ -61,6 +61,6 @@ def test_each_claim_means_what_sage_computes(field):
 
 
 def test_irreducibility_agrees_with_sage():
-    F = Field(parameters.fields()[0])
+    F = Field(BUILT_IN.fields()[0])
     for f in range(5, 1 << 11, 2):
         assert is_irreducible(f) == F.polynomial(f).is_irreducible()

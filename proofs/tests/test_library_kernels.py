@@ -16,10 +16,10 @@ from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.x86.program import X86
 from taucheck.proofs.solver import Solver
 from taucheck.spec.backends import AARCH64_BACKENDS, NATIVE_BACKENDS, backend_name
-from taucheck.spec.parameters import find_domain
+from taucheck.spec.registry import BUILT_IN
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="these tests patch x86-64 code")
-FIELD = find_domain("gf283")
+FIELD = BUILT_IN.find("gf283")
 K283 = Settings(Selection.named(["K-283"]), cache=False)
 
 

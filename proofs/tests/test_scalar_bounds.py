@@ -14,9 +14,9 @@ from taucheck.proofs.scalars.digit_sets import DigitSet, Recodings
 from taucheck.proofs.scalars.ring import ONE, Element, odd_elements, root
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import curves, find_curve
+from taucheck.spec.registry import BUILT_IN
 
-K283, K701 = find_curve("K-283"), find_curve("k1-701")
+K283, K701 = BUILT_IN.curve("K-283"), BUILT_IN.curve("k1-701")
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def changed(of, name, by):
 
 def test_the_bounds_hold_on_every_curve(shipped):
     assert unmet(bounds.tau_constants(shipped)) == ""
-    for curve in (*curves(), *curves(toy=True)):
+    for curve in (*BUILT_IN.curves(), *BUILT_IN.curves(toy=True)):
         assert failures(stage.curve_bounds(curve, shipped)) == set()
 
 

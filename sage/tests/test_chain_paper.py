@@ -10,7 +10,7 @@ import pytest
 from taucheck.model.chains.chain import Chain, Step
 from taucheck.model.chains.costs import Costs, TableKind, price
 from taucheck.model.chains.optimiser import Model, optimise
-from taucheck.spec.parameters import find_domain
+from taucheck.spec.registry import BUILT_IN
 
 PAPER = tomllib.loads((Path(__file__).parent / "data/maitin-shepard-2015.toml").read_text())
 ROWS = PAPER["chain"]
@@ -39,7 +39,7 @@ def test_chain_is_valid_and_raises_to_the_inverting_power(row):
         exponent[a] = (exponent[a - b] << b) + exponent[b]
     assert 2 * exponent[row["m"] - 1] == 2 ** row["m"] - 2
     assert list(printed(row).tables) == row["tables"]
-    assert find_domain(f"gf{row['m']}").field.m == row["m"]
+    assert BUILT_IN.find(f"gf{row['m']}").field.m == row["m"]
 
 
 @pytest.mark.parametrize(

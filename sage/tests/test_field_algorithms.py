@@ -8,8 +8,8 @@ from taucheck.model import oracle, structures
 from taucheck.model.fields import definitions, karatsuba, quadratic, reduction, roots
 from taucheck.model.fields.words import WORD, mult64
 from taucheck.spec.catalogue import operations
-from taucheck.spec.parameters import fields
 from taucheck.spec.protocol import Status
+from taucheck.spec.registry import BUILT_IN
 
 OPERATIONS = [op for op in operations().values() if op.name.startswith("field.") and op.variants]
 
@@ -24,7 +24,7 @@ def arguments(op, field, rng):
         )
 
 
-@pytest.mark.parametrize("field", fields() + fields(toy=True), ids=lambda f: f.name)
+@pytest.mark.parametrize("field", BUILT_IN.fields() + BUILT_IN.fields(toy=True), ids=lambda f: f.name)
 def test_every_variant_agrees_with_the_definition(field):
     rng = random.Random(field.m)
     for op in OPERATIONS:

@@ -6,10 +6,10 @@ import pytest
 
 from taucheck.model.fields import comb, karatsuba
 from taucheck.model.fields.words import counted
-from taucheck.spec.parameters import fields
+from taucheck.spec.registry import BUILT_IN
 
 # The comb's counts assume that u·A fits the words of A, which fails for m = 127 alone.
-COMB_DEGREES = [f.m for f in fields() if f.m != 127]
+COMB_DEGREES = [f.m for f in BUILT_IN.fields() if f.m != 127]
 
 
 def count(algorithm, operands, N, *first):

@@ -7,14 +7,13 @@ import pytest
 from taucheck.model import oracle, structures
 from taucheck.model.coordinates.systems import System
 from taucheck.model.multiply import naf
-from taucheck.spec import parameters
 from taucheck.spec.catalogue import find_operation, operations
-from taucheck.spec.parameters import find_curve
+from taucheck.spec.registry import BUILT_IN
 
 QUICK = ["sect163r1", "sect163r2", "sect233k1"]
 CURVES = [
     pytest.param(c, id=c.name, marks=() if c.name in QUICK[1:] else pytest.mark.slow)
-    for c in parameters.curves()
+    for c in BUILT_IN.curves()
     if c.name in QUICK or c.name in ("sect239k1", "sect283r1")
 ]
 
@@ -108,6 +107,6 @@ def test_the_judge_rejects_what_is_no_naf(k, digits, reason):
 
 @pytest.mark.parametrize("variant", ["halve_rtl", "halve_ltr", "parallel"])
 def test_halving_refuses_a_point_outside_the_subgroup(variant):
-    choice, C = find_operation("point.mul").choose(variant), structures.curve(find_curve("K-233"))
+    choice, C = find_operation("point.mul").choose(variant), structures.curve(BUILT_IN.curve("K-233"))
     with pytest.raises(structures.Refused):
         oracle.hook(choice.variant.sage)(C, 3, C.G + C.T, **dict(choice.parameters))

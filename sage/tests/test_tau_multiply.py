@@ -7,7 +7,7 @@ from taucheck.model.coordinates.systems import System
 from taucheck.model.structures import Refused, curve
 from taucheck.model.tau import cases, multiply
 from taucheck.spec.catalogue import operations
-from taucheck.spec.parameters import find_curve
+from taucheck.spec.registry import BUILT_IN
 
 VARIANTS = [v for op in operations().values() for v in op.variants.values() if v.sage.startswith("tau.")]
 EVENTS = {"P = Q", "P = −Q", "on from infinity"}
@@ -16,7 +16,7 @@ EVENTS = {"P = Q", "P = −Q", "on from infinity"}
 @pytest.mark.parametrize("name", ["toy5k0", "toy7k1", "K-163"])
 @pytest.mark.parametrize("variant", VARIANTS, ids=lambda v: f"{v.op}/{v.name}")
 def test_a_variant_meets_its_contract_on_the_rare_cases(name, variant):
-    op, domain = operations()[variant.op], find_curve(name)
+    op, domain = operations()[variant.op], BUILT_IN.curve(name)
     for choice in variant.pairwise():
         arguments = (
             [*oracle.rare_cases(op, domain), *oracle.rare_cases(op, domain, choice)] if op.args else [()]

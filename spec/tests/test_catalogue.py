@@ -6,18 +6,18 @@ import pickle
 import pytest
 
 from taucheck.evidence.record import Evidence, Outcome, verdict
-from taucheck.spec import parameters
 from taucheck.spec.catalogue import find_operation, operations
 from taucheck.spec.errors import BadInput, Exit, printable
 from taucheck.spec.protocol import MAX_LINE, Reply, Request
+from taucheck.spec.registry import BUILT_IN
 
 VARIANTS = [variant for op in operations().values() for variant in op.variants.values()]
 
 
 def test_there_are_ten_fields_and_seventeen_curves():
-    assert [field.m for field in parameters.fields()] == [127, 163, 193, 233, 239, 283, 359, 409, 571, 701]
-    assert len(parameters.curves()) == 17
-    assert sum(bool(curve.nist) for curve in parameters.curves()) == 10
+    assert [field.m for field in BUILT_IN.fields()] == [127, 163, 193, 233, 239, 283, 359, 409, 571, 701]
+    assert len(BUILT_IN.curves()) == 17
+    assert sum(bool(curve.nist) for curve in BUILT_IN.curves()) == 10
 
 
 @pytest.mark.parametrize(
@@ -25,11 +25,11 @@ def test_there_are_ten_fields_and_seventeen_curves():
     [("K-283", "sect283k1"), (" b163\r", "sect163r2"), ("NIST B-233", "sect233r1"), ("K1_283", "k1-283")],
 )
 def test_names_as_people_type_them(typed, name):
-    assert parameters.find_curve(typed).name == name
+    assert BUILT_IN.curve(typed).name == name
 
 
 def test_every_row_applies_somewhere():
-    domains = (*parameters.fields(), *parameters.curves())
+    domains = (*BUILT_IN.fields(), *BUILT_IN.curves())
     for op in operations().values():
         assert any(map(op.applies, domains)), op.name
         for variant in op.variants.values():

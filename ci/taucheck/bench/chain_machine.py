@@ -10,7 +10,7 @@ from taucheck.impl.build import build
 from taucheck.model.chains.costs import Costs, Plan, TableKind, table_bytes
 from taucheck.spec.backends import BACKENDS
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
-from taucheck.spec.parameters import fields
+from taucheck.spec.registry import BUILT_IN
 
 PROGRAM = "bec-chain-timing"
 BLOCKS = (None, 4, 6, 8, 10, 12, 16)
@@ -31,9 +31,9 @@ def _cost(nanoseconds: float) -> Fraction:
 
 class Machine:
     def __init__(self, m: int, target: str | None) -> None:
-        field = next((field for field in fields() if field.m == m), None)
+        field = next((field for field in BUILT_IN.fields() if field.m == m), None)
         if field is None:
-            degrees = ", ".join(str(field.m) for field in fields())
+            degrees = ", ".join(str(field.m) for field in BUILT_IN.fields())
             raise BadInput(f"libbec has no field of degree {m} to measure; it has {degrees}")
         self.backend = "auto" if target is None else target.strip().lower()
         if target is not None and self.backend not in BACKENDS:

@@ -13,7 +13,6 @@ from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.fuzz import corpus
 from taucheck.impl.build import Build, Flavour, build
-from taucheck.spec import parameters
 from taucheck.spec.backends import BACKENDS
 from taucheck.spec.protocol import Request
 
@@ -46,7 +45,7 @@ def launchers(built: Build, profiles: Path) -> list[Launcher]:
 
 def narrowed(settings: Settings, built: Build) -> str:
     """Why this run cannot reach all of the code that was built, if it cannot."""
-    if set(settings.selection.curves) != set(parameters.curves()):
+    if set(settings.selection.curves) != set(settings.registry.curves()):
         return "only some curves were run"
     for backend in BACKENDS:
         if backend not in built.backends and any(built.directory.glob(f"CMakeFiles/bec_gf*_{backend}.dir")):

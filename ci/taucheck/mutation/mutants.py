@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from taucheck.mutation import operators
-from taucheck.spec import parameters
 from taucheck.spec.errors import BadInput, quoted
+from taucheck.spec.registry import BUILT_IN
 
 NAMED = Path(__file__).with_name("named.toml")
 ARGUMENTS = Path(__file__).with_name("equivalent.toml")
@@ -67,7 +67,7 @@ class Mutant:
 def _in_file(file: str, text: bytes) -> Iterator[Mutant]:
     """A name depends on the definition that the mutant is in, and on nothing else in the file."""
     regions = [(match.span(), int(match[1] or match[2])) for match in _ONE_FIELD.finditer(text)]
-    toy = {field.m for field in parameters.fields(toy=True)}
+    toy = {field.m for field in BUILT_IN.fields(toy=True)}
     for edit in operators.edits(text):
         degree = next((m for (start, end), m in regions if start <= edit.start < end), None)
         parts = text[edit.span[0] : edit.start], text[edit.start : edit.end], text[edit.end : edit.span[1]]

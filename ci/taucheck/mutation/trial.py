@@ -109,7 +109,7 @@ class Bench:
         """One for each field, in the order in which a mutant meets them."""
         whole = self.settings.selection
         fields = sorted(whole.fields, key=lambda f: (f.m != degree, f.m not in NEAR, f.m))
-        return [Selection(tuple(c for c in whole.curves if c.field == f), (f,)) for f in fields]
+        return [whole.only([f, *(c for c in whole.curves if c.field == f)]) for f in fields]
 
     def visit(self, selection: Selection, action: Callable[["Visit"], Any]) -> Any:
         key = "-".join([self.key, selection.fields[0].name, *(curve.name for curve in selection.curves)])

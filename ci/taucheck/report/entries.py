@@ -21,7 +21,8 @@ from taucheck.report.c_source import KERNEL, PUBLIC_HEADER, Function
 from taucheck.report.marks import Mark, State, combined, judged
 from taucheck.spec.backends import BACKENDS
 from taucheck.spec.catalogue import Operation, Variant, operations
-from taucheck.spec.parameters import Curve, Domain, Field, curves, fields
+from taucheck.spec.parameters import Curve, Domain, Field
+from taucheck.spec.registry import BUILT_IN
 
 SAGE, SHARED = "sage", "libbec"
 """`SHARED` is the column of the C that is compiled once for all backends."""
@@ -189,7 +190,7 @@ class Entries:
                 code.answers.append(entry)
 
         chosen: list[Field | Curve] = [*selection.fields, *selection.curves]
-        every: list[Field | Curve] = [*fields(), *curves()]
+        every: list[Field | Curve] = [*BUILT_IN.fields(), *BUILT_IN.curves()]
         left_out = {domain.name for domain in every if domain not in chosen}
         for fact in facts:
             about = [fact.record.domain] if fact.record.domain else fact.origin.run.scope.get("curve", [""])

@@ -9,7 +9,8 @@ from typing import Generic, TypeAlias, TypeVar
 from taucheck.report.entries import SAGE, SHARED, Entry
 from taucheck.report.marks import Mark, State, combined
 from taucheck.spec.backends import BACKENDS
-from taucheck.spec.parameters import Curve, Domain, curves, fields
+from taucheck.spec.parameters import Curve, Domain
+from taucheck.spec.registry import BUILT_IN
 
 Line: TypeAlias = Mapping[str, Mapping[Mark, State]]
 """By target."""
@@ -51,7 +52,7 @@ def of_entries(entries: Iterable[Entry], domain: Domain | None = None) -> Matrix
 
 
 def of_domains(entry: Entry) -> Matrix[str]:
-    known: list[Domain] = [*fields(), *curves()]
+    known: list[Domain] = [*BUILT_IN.fields(), *BUILT_IN.curves()]
     titles = {domain.name: title(domain) for domain in known}
     lines: dict[str, dict[str, dict[Mark, State]]] = {name: {} for name in titles}
     for (mark, target, domain), state in entry.cells.items():

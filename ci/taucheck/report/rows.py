@@ -9,7 +9,7 @@ from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.standing import OURS, Fact
 from taucheck.report.marks import PROBLEMS, State
 from taucheck.spec.catalogue import operations
-from taucheck.spec.parameters import curves, fields
+from taucheck.spec.registry import BUILT_IN
 
 MAX_DETAIL = 4000
 """Characters. The evidence files have the rest."""
@@ -67,8 +67,8 @@ class Row:
     @property
     def _narrowed(self) -> list[str]:
         domains = self.named("domain") or self.first.origin.run.scope.get("curve", [])
-        own = [curve for curve in curves() if curve.name in domains]
-        if len(own) == len(curves()) or {f.name for f in fields()} <= {*domains}:
+        own = [curve for curve in BUILT_IN.curves() if curve.name in domains]
+        if len(own) == len(BUILT_IN.curves()) or {f.name for f in BUILT_IN.fields()} <= {*domains}:
             return []
         return [name for name in domains if name not in {curve.field.name for curve in own}]
 
@@ -76,7 +76,9 @@ class Row:
     def where(self) -> str:
         domains = ", ".join(self._narrowed)
         if self.record.domain and not domains:
-            domains = "every field" if self.record.domain in {f.name for f in fields()} else "every curve"
+            domains = (
+                "every field" if self.record.domain in {f.name for f in BUILT_IN.fields()} else "every curve"
+            )
         return "; ".join(filter(None, (domains, ", ".join(self.named("target")))))
 
     @property
@@ -90,7 +92,7 @@ class Row:
         name = record.subject.partition(":")[0]
         targets = ["portable" if target == "libbec" else target for target in self.named("target")]
         if record.stage == "prove":
-            kernel = record.domain in {f.name for f in fields()}
+            kernel = record.domain in {f.name for f in BUILT_IN.fields()}
             prover = "kernels" if kernel else "formulas" if record.target in ("sage", "libbec") else "scalars"
             words = ["prove", "--no-cache", *(["--only", prover] * record.outcome.held)]
             words += ["--compiler", "clang"] * bool(run.clang and run.compiler == run.clang)

@@ -14,7 +14,8 @@ from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.proofs.formulas.group import Shape
 from taucheck.proofs.formulas.interpreted import formulas
 from taucheck.report.c_source import Excerpt
-from taucheck.spec.parameters import DATA, Curve, find_curve
+from taucheck.spec.parameters import DATA, Curve
+from taucheck.spec.registry import BUILT_IN
 
 _KINDS_OF_CURVE = {
     "a = 0, b = 1": "sect233k1",
@@ -95,7 +96,7 @@ def counts(key: str) -> list[Count]:
         return []
     found = []
     for kind, name in _KINDS_OF_CURVE.items():
-        if applies(key, curve := find_curve(name)):
+        if applies(key, curve := BUILT_IN.curve(name)):
             cost = _count(key, curve)
             rows = [row for row in _printed() if row["formula"] == key and name in row]
             for row in rows:

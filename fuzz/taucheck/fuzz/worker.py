@@ -86,7 +86,7 @@ def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
         rig.adapter,
     )
     for line in _entries(assignment.suspects, plan):
-        judge.retry(Request.parse(line))
+        judge.retry(Request.parse(line, settings.registry))
     start, cpu_start = time.monotonic(), sum(os.times()[:4])
 
     def progress(engine: Engine) -> Progress:

@@ -1,7 +1,7 @@
 """What the catalogue's numbers claim about themselves, derived again from nothing but those numbers.
 
->>> from taucheck.spec.parameters import find_curve
->>> [fault for _, fault in derive(find_curve("K-163")) if fault]
+>>> from taucheck.spec.registry import BUILT_IN
+>>> [fault for _, fault in derive(BUILT_IN.curve("K-163")) if fault]
 []
 """
 

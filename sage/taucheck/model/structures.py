@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from taucheck.model.runtime import GF, ZZ, Element, EllipticCurve, Point, PolynomialRing
 from taucheck.spec import parameters
+from taucheck.spec.registry import BUILT_IN
 
 
 class Refused(Exception):
@@ -139,8 +140,8 @@ _curve = cache(Curve)
 
 def field(which: str | parameters.Domain) -> Field:
     """The field of that name, or of that curve."""
-    return _field((parameters.find_domain(which) if isinstance(which, str) else which).field)
+    return _field((BUILT_IN.find(which) if isinstance(which, str) else which).field)
 
 
 def curve(which: str | parameters.Curve) -> Curve:
-    return _curve(parameters.find_curve(which) if isinstance(which, str) else which)
+    return _curve(BUILT_IN.curve(which) if isinstance(which, str) else which)

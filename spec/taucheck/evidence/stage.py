@@ -9,26 +9,32 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from taucheck.evidence.record import Evidence
-from taucheck.spec import parameters
 from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
-from taucheck.spec.parameters import Curve, Field, find_domain
+from taucheck.spec.parameters import Curve, Domain, Field
+from taucheck.spec.registry import BUILT_IN, Registry
 
 
 @dataclass(frozen=True)
 class Selection:
     """The curves and fields that a command is about."""
 
-    curves: tuple[Curve, ...] = field(default_factory=parameters.curves)
-    fields: tuple[Field, ...] = field(default_factory=parameters.fields)
+    curves: tuple[Curve, ...] = BUILT_IN.curves()
+    fields: tuple[Field, ...] = BUILT_IN.fields()
+    registry: Registry = BUILT_IN
+    """All that the command knows: where its names are looked up."""
 
     @classmethod
-    def named(cls, names: Iterable[str]) -> "Selection":
-        """A curve brings its field along. No names at all select everything."""
-        domains = dict.fromkeys(map(find_domain, names))
-        if not domains:
-            return cls()
-        curves = tuple(domain for domain in domains if isinstance(domain, Curve))
-        return cls(curves, tuple(dict.fromkeys(domain.field for domain in domains)))
+    def named(cls, names: Iterable[str], registry: Registry = BUILT_IN) -> "Selection":
+        """No names at all select every full-size curve and field."""
+        everything = cls(registry.curves(), registry.fields(), registry)
+        domains = list(map(registry.find, names))
+        return everything.only(domains) if domains else everything
+
+    def only(self, domains: Iterable[Domain]) -> "Selection":
+        """These in place of the present ones. A curve brings its field along."""
+        distinct = dict.fromkeys(domains)
+        curves = tuple(domain for domain in distinct if isinstance(domain, Curve))
+        return Selection(curves, tuple(dict.fromkeys(domain.field for domain in distinct)), self.registry)
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,10 @@ class Settings:
     """How long the solver may take over one obligation."""
     require_all: bool = False
     """Run also what a stage would report as not run to save time."""
+
+    @property
+    def registry(self) -> Registry:
+        return self.selection.registry
 
     @property
     def backends(self) -> tuple[str, ...]:

@@ -1,13 +1,8 @@
-"""The fields and curves, as plain integers, and the names that users may call them by."""
+"""The fields and curves, as plain integers."""
 
-import re
-import tomllib
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
-
-from taucheck.spec.errors import BadInput, quoted
+from typing import TypeAlias
 
 DATA = Path(__file__).parent / "data"
 
@@ -89,60 +84,3 @@ class Curve:
 
 Domain: TypeAlias = Field | Curve
 """What an operation is asked on."""
-
-
-def _rows(file: str, table: str) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = tomllib.loads((DATA / file).read_text(encoding="utf-8"))[table]
-    return rows
-
-
-@cache
-def _all_fields() -> dict[str, Field]:
-    rows = _rows("fields.toml", "field")
-    return {r["name"]: Field(r["name"], tuple(r["exponents"]), r.get("toy", False)) for r in rows}
-
-
-@cache
-def _all_curves() -> dict[str, Curve]:
-    def curve(row: dict[str, Any]) -> Curve:
-        a, b, gx, gy, n = (int(row[key], 16) for key in ("a", "b", "gx", "gy", "n"))
-        return Curve(row["name"], _all_fields()[row["field"]], a, b, gx, gy, n, row["h"], row.get("nist"))
-
-    return {row["name"]: curve(row) for row in _rows("curves.toml", "curve")}
-
-
-def fields(*, toy: bool = False) -> tuple[Field, ...]:
-    """The full-size fields, or the toy ones."""
-    return tuple(f for f in _all_fields().values() if f.toy == toy)
-
-
-def curves(*, toy: bool = False) -> tuple[Curve, ...]:
-    """The full-size curves, or the toy ones."""
-    return tuple(c for c in _all_curves().values() if c.field.toy == toy)
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).lower()
-
-
-@cache
-def _by_key() -> dict[str, Domain]:
-    names: dict[str, Domain] = {_key(name): d for name, d in (_all_fields() | _all_curves()).items()}
-    for c in _all_curves().values():
-        if c.nist:
-            names[_key(c.nist)] = names["nist" + _key(c.nist)] = c
-    return names
-
-
-def find_domain(name: str) -> Domain:
-    """The curve or field of that name, however it is typed: `sect283k1`, `K-283`, `b233`, `GF127`."""
-    if found := _by_key().get(_key(name)):
-        return found
-    raise BadInput(f"unknown curve or field {quoted(name)}; `taucheck list curves` names the curves")
-
-
-def find_curve(name: str) -> Curve:
-    found = find_domain(name)
-    if isinstance(found, Field):
-        raise BadInput(f"{found.name} is a field, and a curve is needed here")
-    return found

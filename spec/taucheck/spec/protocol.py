@@ -6,7 +6,8 @@ from enum import StrEnum
 from taucheck.spec.catalogue import Choice, Operation, Slot, find_operation
 from taucheck.spec.errors import BadInput, printable, quoted
 from taucheck.spec.kinds import Value
-from taucheck.spec.parameters import Domain, find_curve, find_domain
+from taucheck.spec.parameters import Domain
+from taucheck.spec.registry import BUILT_IN, Registry
 
 MAX_LINE = 1 << 20
 """The most characters in a request or a reply."""
@@ -43,7 +44,7 @@ class Request:
     choice: Choice | None = None
 
     @classmethod
-    def parse(cls, line: str) -> "Request":
+    def parse(cls, line: str, registry: Registry = BUILT_IN) -> "Request":
         """Read a request as a person may type it; `str` gives its canonical form."""
         words = _words(line)
         if not words:
@@ -53,7 +54,7 @@ class Request:
         choice = op.choose(variant) if slash else None
         if len(words) < 2:
             raise BadInput(f"{op.name} needs a curve; the form is OP[/VARIANT] CURVE ARG...")
-        domain = find_curve(words[1]) if op.on == "curve" else find_domain(words[1])
+        domain = registry.curve(words[1]) if op.on == "curve" else registry.find(words[1])
         return cls(op, domain, _parse_values(op.args, words[2:], f"arguments of {op.name}"), choice)
 
     @property

@@ -13,7 +13,7 @@ from taucheck.model.chains import parsing, report
 from taucheck.model.chains.costs import Costs
 from taucheck.model.chains.optimiser import Model, frontier, optimise
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
-from taucheck.spec.parameters import find_domain
+from taucheck.spec.registry import BUILT_IN
 
 SEARCH_SECONDS = 30
 FRONTIER_SECONDS = 180
@@ -24,7 +24,7 @@ def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
 
 
 def _degree(m: str | None, names: list[str]) -> int:
-    degrees = {find_domain(name).field.m for name in names}
+    degrees = {BUILT_IN.find(name).field.m for name in names}
     if m is not None:
         degrees.add(parsing.parse_degree(m))
     if len(degrees) != 1:

@@ -43,26 +43,27 @@ def evaluate(
         raise BadInput("there is no request, and standard input is closed")
     batches: Iterable[list[Request | BadInput]]
     if request:
-        only = _parse(" ".join(request))
+        only = _parse(" ".join(request), selection)
         if isinstance(only, BadInput):
             print("error", printable(str(only)))
             raise typer.Exit(Exit.BAD_INPUT)
-        batches, selection = [[only]], selection if curves else Selection.named([only.domain.name])
+        batches, selection = [[only]], selection if curves else selection.only([only.domain])
     else:
         arrivals = lines.batches(cast(io.BufferedIOBase, sys.stdin.buffer))
         batches = (
-            [_parse(line) for line in batch if line.strip()[:1] not in ("", "#")] for batch in arrivals
+            [_parse(line, selection) for line in batch if line.strip()[:1] not in ("", "#")]
+            for batch in arrivals
         )
     with launch.prepare(name, selection, impl, timeout).open() as opened:
         statuses = {_answer(batch, opened, selection if curves else None) for batch in batches}
     raise typer.Exit(min(statuses - {Exit.HELD}, default=Exit.HELD))
 
 
-def _parse(line: str) -> "Request | BadInput":
+def _parse(line: str, selection: "Selection") -> "Request | BadInput":
     from taucheck.spec.protocol import Request
 
     try:
-        return Request.parse(line)
+        return Request.parse(line, selection.registry)
     except BadInput as error:
         return error
 

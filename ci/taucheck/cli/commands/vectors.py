@@ -90,7 +90,7 @@ def run(
         excused = differences(map(launch.Launcher, names), known or ())
     needed = selection
     if not curves and (domains := files.domains(found)) is not None:
-        needed = Selection.named(domain.name for domain in domains or selection.fields[:1])
+        needed = selection.only(domains or selection.fields[:1])
     chosen: set[Domain] = {*selection.curves, *selection.fields}
     statuses: set[Exit] = set()
     settings = Settings(selection, tuple(names), impl=impl, directory=directory)

@@ -13,7 +13,8 @@ from pathlib import Path
 from taucheck.impl import packages, toolchain
 from taucheck.runtime.cache import cache_directory
 from taucheck.spec.errors import CouldNotCheck, printable
-from taucheck.spec.parameters import Curve, Domain, curves, fields
+from taucheck.spec.parameters import Curve, Domain
+from taucheck.spec.registry import BUILT_IN
 
 VARIABLE = "TAUCHECK_BCPROV"
 ARTIFACT, VERSION = "bcprov-jdk18on", "1.87"
@@ -27,7 +28,7 @@ _JAVA_OPTIONS = ("-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:-UsePerfData"
 
 def command() -> tuple[str, ...]:
     library, source = jar(), Path(__file__).with_name("BouncyCastle.java")
-    rows = [*map(_row, fields()), *map(_row, curves())]
+    rows = [*map(_row, BUILT_IN.fields()), *map(_row, BUILT_IN.curves())]
     return str(toolchain.java()), *_JAVA_OPTIONS, "-cp", str(library), str(source), *rows
 
 
@@ -37,7 +38,7 @@ def _row(domain: Domain) -> str:
     if isinstance(domain, Curve):
         numbers = (domain.a, domain.b, domain.gx, domain.gy, domain.n, domain.h)
         return " ".join([domain.name, domain.name, exponents, *(f"{number:x}" for number in numbers)])
-    curve = next((curve for curve in curves() if curve.field == domain), domain)
+    curve = next((curve for curve in BUILT_IN.curves() if curve.field == domain), domain)
     return f"{domain.name} {curve.name} {exponents}"
 
 

@@ -11,8 +11,9 @@ from taucheck.diff.vectors.records import Record, records
 from taucheck.spec.catalogue import find_operation
 from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.kinds import MAX_OCTETS, Value
-from taucheck.spec.parameters import Curve, byte_length, find_curve
+from taucheck.spec.parameters import Curve, byte_length
 from taucheck.spec.protocol import Reply, Request, Status
+from taucheck.spec.registry import BUILT_IN
 
 _HASHES = {
     name.replace("_", ""): name
@@ -144,7 +145,7 @@ def vectors(path: Path, file: TextIO) -> Iterator[Vector]:
         if names not in _LAYOUTS:
             raise record.error(f"{quoted(names)} is not a KeyPair, PKV, SigGen, SigVer or ECC CDH case")
         try:
-            curve = find_curve(record.heading.curve)
+            curve = BUILT_IN.curve(record.heading.curve)
         except BadInput as error:
             if not _OTHER_CURVE.fullmatch(record.heading.curve):
                 raise record.error(str(error), record.heading.line) from None

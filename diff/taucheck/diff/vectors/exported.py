@@ -11,8 +11,9 @@ from taucheck.diff.vectors.events import MAX_ITEMS, Reader
 from taucheck.spec.catalogue import Operation, Slot, operations
 from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.kinds import MAX_DIGITS, MAX_OCTETS, Atom, Value
-from taucheck.spec.parameters import Curve, Domain, find_curve, find_domain
+from taucheck.spec.parameters import Curve, Domain
 from taucheck.spec.protocol import Reply, Request, Status
+from taucheck.spec.registry import BUILT_IN
 
 FORMAT = "taucheck-vectors"
 VERSION = 1
@@ -104,7 +105,7 @@ class Outline:
         key = "curve" if self.get("curve") is not None else "field"
         try:
             name = _text(self.get(key), "name")
-            domain = find_curve(name) if key == "curve" else find_domain(name).field
+            domain = BUILT_IN.curve(name) if key == "curve" else BUILT_IN.find(name).field
             for parameter in ("a", "b", "gx", "gy", "n") if isinstance(domain, Curve) else ():
                 stated = self.get(key).get(parameter)
                 if stated is not None and _number(stated) != getattr(domain, parameter):

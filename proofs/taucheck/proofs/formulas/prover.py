@@ -16,15 +16,15 @@ from taucheck.proofs.formulas.claims import Claim
 from taucheck.proofs.formulas.group import SHAPES, Case, Shape
 from taucheck.proofs.formulas.program import Formula, Program
 from taucheck.proofs.formulas.replay import Search
-from taucheck.spec import parameters
 from taucheck.spec.errors import CouldNotCheck
+from taucheck.spec.registry import BUILT_IN
 
 METHOD = f"polynomial certificates from Sage, checked over the integers by {solver.version()}"
 
 
 def _selected(settings: Settings, shapes: Iterable[Shape]) -> list[Shape]:
     curves = settings.selection.curves
-    return [shape for shape in shapes if curves == parameters.curves() or shape in map(Shape.of, curves)]
+    return [shape for shape in shapes if curves == BUILT_IN.curves() or shape in map(Shape.of, curves)]
 
 
 def _record(subject: str, claim: str, shapes: Sequence[Shape], target: str, location: str) -> Evidence:
@@ -36,7 +36,7 @@ def _record(subject: str, claim: str, shapes: Sequence[Shape], target: str, loca
 
 def _command(settings: Settings, target: str) -> str:
     words = ["taucheck", "prove", "--only=formulas", f"--target={'sage' if target == 'sage' else 'portable'}"]
-    if settings.selection.curves != parameters.curves():
+    if settings.selection.curves != settings.registry.curves():
         words += [f"--curve={curve.name}" for curve in settings.selection.curves]
     words += [f"--impl={settings.impl}"] * bool(settings.impl)
     return shlex.join(words + [f"--compiler={settings.compiler}"] * bool(settings.compiler))

@@ -14,6 +14,7 @@ from taucheck.proofs.formulas.group import SCALES, Affine, Group, Shape, two_poi
 from taucheck.proofs.formulas.program import Formula
 from taucheck.proofs.formulas.representations import Values
 from taucheck.spec import parameters
+from taucheck.spec.registry import BUILT_IN
 
 
 class _FieldArithmetic:
@@ -121,6 +122,6 @@ class Search:
         return None
 
     def counterexample(self, shape: Shape, preferred: Sequence[parameters.Curve]) -> str | None:
-        every = (*preferred, *parameters.curves(), *parameters.curves(toy=True))
+        every = (*preferred, *BUILT_IN.curves(), *BUILT_IN.curves(toy=True))
         curves = [curve for curve in every if Shape.of(curve) == shape]
         return self.on(structures.curve(curves[0])) if curves else None

@@ -8,7 +8,8 @@ from taucheck.proofs.machine.executor import Machine, Path, Program, Summary
 from taucheck.proofs.machine.memory import Region, Unsupported, Violation
 from taucheck.proofs.machine.words import Graph, Value
 from taucheck.spec.backends import BACKENDS
-from taucheck.spec.parameters import Field, fields
+from taucheck.spec.parameters import Field
+from taucheck.spec.registry import BUILT_IN
 
 CHAINS = ("tabled", "plain")
 FIELD_STRUCT_BYTES = 128
@@ -87,7 +88,7 @@ class _Run:
             prefix + "linear": self.kernel(lambda m: operand(m, 2) << self.squarings(m)),
             "bec_power_matrix": table,
         }
-        m, span = self.program.machine(self.g, Path([])), range(8 * max(f.words for f in fields()))
+        m, span = self.program.machine(self.g, Path([])), range(8 * max(f.words for f in BUILT_IN.fields()))
         a = m.memory.add(Region("a", span, in_place, words=dict(enumerate(self.power(1)))))
         c = a if in_place else m.memory.add(Region("c", span, writable=True))
         if chain == "tabled":

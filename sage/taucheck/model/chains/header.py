@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from taucheck.model.chains import library
 from taucheck.model.chains.chain import Chain
 from taucheck.model.chains.costs import KIB
-from taucheck.spec.parameters import fields
+from taucheck.spec.registry import BUILT_IN
 
 COMMAND = "python -m taucheck.model.chains.header > impl/src/chains.h"
 WIDTH = 110
@@ -56,7 +56,7 @@ def _field(m: int) -> str:
 
 
 def header() -> str:
-    degrees = sorted({field.m for field in (*fields(), *fields(toy=True))})
+    degrees = sorted({field.m for field in (*BUILT_IN.fields(), *BUILT_IN.fields(toy=True))})
     return "\n".join([PREAMBLE, *map(_field, degrees), "/* clang-format on */\n#endif\n"])
 
 
