@@ -10,7 +10,7 @@ import pytest
 import sage  # noqa: F401  Unless SageMath has the name first, pytest gives it to the folder sage/.
 from filelock import FileLock
 
-from taucheck.impl.source import _definitions, definitions, source_directory
+from taucheck.impl.source import source_directory
 from taucheck.runtime.cache import cache_directory
 
 ROOT = Path(__file__).parent
@@ -68,8 +68,6 @@ def planted():
         with FileLock(home / "lock"):
             copy = home / "impl"
             _mirror(source, copy, {copy / file: text.replace(old, new).encode()})
-            for memory in (definitions, _definitions):  # or `locate` would give an earlier copy's lines
-                memory.cache_clear()
             yield copy
 
     return plant

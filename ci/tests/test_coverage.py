@@ -5,7 +5,7 @@ import pytest
 from taucheck.coverage import figures
 from taucheck.coverage.profile import Function
 from taucheck.evidence.record import Outcome
-from taucheck.impl.source import locate
+from taucheck.impl.index import index
 
 EVEN_BITS = "BEC_INLINE uint64_t even_bits(uint64_t x) {\n"
 PLANTED = f"""BEC_INLINE int never_called(int x) {{
@@ -35,7 +35,7 @@ def test_planted_code_is_reported_unless_the_corpus_reaches_it(taucheck, planted
     (corpus / "requests.txt").write_text("# taucheck corpus, version 1\nfield.sqrt gf127 0123456789abcde0\n")
     with planted("src/template/kernel_functions.h", EVEN_BITS, PLANTED) as impl:
         records, text = measured(taucheck, tmp_path, "--curve", "gf127", "--impl", impl, "--dir", "mine")
-        location = locate("even_bits", impl)
+        location = index(impl).locate("even_bits")
     assert records["never_called"]["outcome"] == "not run"
     assert records["never_called"]["figures"]["lines covered"] == 0
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from taucheck.impl import source, toolchain
+from taucheck.impl import toolchain
 from taucheck.impl.build import Build
+from taucheck.impl.index import KERNEL, File, Item, index
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Field
 
@@ -96,19 +97,13 @@ def _copies(object_file: Path, profile: Path) -> Iterator[tuple[Path, int, _Copy
         yield Path(file).resolve(), first, _Copy(own, list(_branches(function)), compiled)
 
 
-def _heading(file: Path, body: int) -> tuple[str, int]:
-    """The name and line of the function whose body begins there, or of the macro that defines it."""
-    for name, line, opening in source.definitions(file):
-        if line <= body <= opening:
-            return name, line
-    before = "\n".join(file.read_text(encoding="utf-8", errors="replace").split("\n")[:body])
-    macro = re.search(r"^#define (\w+)(?:.*\\\n)*.*\Z", before, re.MULTILINE)
-    return macro[1] if macro else f"{file.name}:{body}", body
-
-
-def _merged(root: Path, file: Path, body: int, copies: list[_Copy]) -> Function:
-    name, line = _heading(file, body)
-    function = Function(name, file.relative_to(root).as_posix(), line)
+def _merged(file: File, body: int, copies: list[_Copy]) -> Function:
+    """Named after the function whose body begins on that line, or the macro that defines it."""
+    owner = file.owner(body)
+    if isinstance(owner, Item):
+        function = Function(owner.name.removeprefix(KERNEL), file.name, owner.line)
+    else:
+        function = Function(owner.name if owner else f"{Path(file.name).name}:{body}", file.name, body)
     for copy in [copy for copy in copies if copy.compiled] or copies:
         for number, ran in copy.lines.items():
             function.lines[number] = function.lines.get(number, False) or ran
@@ -121,9 +116,10 @@ def functions(built: Build, fields: Iterable[Field], profiles: Path) -> list[Fun
     """What the processes that left their counts in the folder `profiles` reached together."""
     merged = profiles / "merged.profdata"
     _llvm("llvm-profdata", "merge", "-o", merged, *profiles.glob("*.profraw"))
+    files = {(built.source / name).resolve(): file for name, file in index(built.source).files.items()}
     copies = defaultdict(list)
     for object_file in _objects(built, fields):
         for file, body, copy in _copies(object_file, merged):
-            if file.is_relative_to(built.source):
+            if file in files:
                 copies[file, body].append(copy)
-    return [_merged(built.source, *place, copies[place]) for place in sorted(copies)]
+    return [_merged(files[path], body, copies[path, body]) for path, body in sorted(copies)]

@@ -7,9 +7,10 @@ from functools import cached_property
 
 from taucheck.bench.measurements import BENCH, PICOSECONDS
 from taucheck.evidence.standing import Fact
+from taucheck.impl.index import KERNEL
 from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.report import c_source, sage_source
-from taucheck.report.c_source import KERNEL, Excerpt
+from taucheck.report.c_source import Excerpt
 from taucheck.report.entries import Entries, Entry, Kind
 from taucheck.report.prose import Section, errata
 from taucheck.report.rows import Row, rows
@@ -126,12 +127,14 @@ class Description:
 
     @property
     def declaration(self) -> Excerpt | None:
-        return self._code.function.declaration if self._code.function else None
+        function = self._code.function
+        return c_source.excerpt(function.declaration) if function and function.declaration else None
 
     @property
     def preamble(self) -> Excerpt | None:
-        if self._code.kind in (Kind.PUBLIC, Kind.KERNEL) and self.declaration:
-            return c_source.preamble(self.entries.source, self.declaration.file)
+        function = self._code.function
+        if self._code.kind in (Kind.PUBLIC, Kind.KERNEL) and function and function.declaration:
+            return c_source.preamble(function.declaration.file)
         return None
 
     @property
@@ -190,14 +193,15 @@ class Description:
         arithmetic = [
             self.entries.at(fact.record.location) for fact in self._code.facts if fact.record.stage == "prove"
         ]
-        if not function.definitions:  # a macro wraps this kernel around the backends' function of its name
+        if all(own.expansion for own in found):  # a macro wraps it around the backends' function of its name
             arithmetic.append(self.entries.functions.get(self._code.name.replace(KERNEL, "fe_")))
         for callee in [*arithmetic, *self._calls] if self._code.cells else ():
             for own in callee.function.definitions if callee and callee.function else ():
-                near = own.file in {excerpt.file for excerpt in function.definitions}
+                near = own.file in {item.file for item in function.definitions}
                 if callee and (near or callee in arithmetic or callee.kind is Kind.KERNEL):
                     found.append(own)
-        return list(dict.fromkeys(found))[: max(MAX_EXCERPTS, len(function.definitions))]
+        shown = list(dict.fromkeys(map(c_source.excerpt, found)))
+        return shown[: max(MAX_EXCERPTS, len(function.definitions))]
 
     @property
     def _calls(self) -> list[Entry]:

@@ -13,11 +13,12 @@ from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Selection
 from taucheck.evidence.standing import Fact
 from taucheck.gate.completeness import HOLDS_NO_SECRET
+from taucheck.impl.index import KERNEL, PUBLIC_HEADER, Index, index
 from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.proofs.formulas.functions import claim_name
 from taucheck.proofs.kernels.contracts import library_claims
 from taucheck.report import c_source, sage_source
-from taucheck.report.c_source import KERNEL, PUBLIC_HEADER, Function
+from taucheck.report.c_source import Function
 from taucheck.report.marks import Mark, State, combined, judged
 from taucheck.spec.backends import BACKENDS
 from taucheck.spec.catalogue import Operation, Variant, operations
@@ -84,18 +85,18 @@ def _of_operations(selection: Selection) -> Iterator[Entry]:
             yield entry
 
 
-def _of_functions(source: Path, selection: Selection) -> Iterator[Entry]:
+def _of_functions(code: Index, selection: Selection) -> Iterator[Entry]:
     kernels = {(f, backend): library_claims(f, backend) for f in selection.fields for backend in BACKENDS}
-    for name, function in c_source.functions(source).items():
+    for name, function in c_source.functions(code).items():
         entry = Entry(name, Kind.FUNCTION, function=function)
-        keys = (claim_name(own.file.removeprefix("impl/"), name) for own in function.definitions)
+        keys = (claim_name(own.file.name, name) for own in function.definitions)
         if name.startswith(KERNEL):
             entry.kind = Kind.KERNEL
             for (f, backend), claims in kernels.items():
                 if name.removeprefix(KERNEL) in claims:
                     entry.owe(Mark.P, [backend], [f])
                     entry.owe(Mark.C, [backend], [f])
-        elif function.declaration and function.declaration.file == PUBLIC_HEADER:
+        elif function.declaration and function.declaration.file.name == PUBLIC_HEADER:
             entry.kind = Kind.PUBLIC
             entry.owe(Mark.C, () if HOLDS_NO_SECRET.search(name) else BACKENDS, selection.curves)
         elif key := next((key for key in keys if key in CLAIMS and not _is_helper(key, function)), ""):
@@ -107,7 +108,7 @@ def _of_functions(source: Path, selection: Selection) -> Iterator[Entry]:
 
 def _is_helper(key: str, function: Function) -> bool:
     """A static function may have the name of the formula whose forms it serves."""
-    return not key.startswith("product.") and bool(re.search(r"^static", function.definitions[0].text, re.M))
+    return not key.startswith("product.") and function.definitions[0].static
 
 
 def _domains(fact: Fact, entry: Entry, selection: Selection) -> list[str]:
@@ -175,8 +176,8 @@ class Entries:
 
     def __init__(self, source: Path, selection: Selection, facts: Iterable[Fact]) -> None:
         self.operations = {entry.name: entry for entry in _of_operations(selection)}
-        self.functions = {entry.name: entry for entry in _of_functions(source, selection)}
-        self.source, self.selection = source, selection
+        self.functions = {entry.name: entry for entry in _of_functions(index(source), selection)}
+        self.selection = selection
         self.stages: dict[str, Entry] = {}
         self.facts: list[Fact] = []
         self.formulas: dict[str, list[Entry]] = defaultdict(list)
@@ -230,6 +231,6 @@ class Entries:
         return {
             f"{own.file}:{own.line + i}": entry
             for entry in self.functions.values()
-            for own in (entry.function.definitions if entry.function else ())
+            for own in map(c_source.excerpt, entry.function.definitions if entry.function else ())
             for i in range(own.text.count("\n") + 1)
         }

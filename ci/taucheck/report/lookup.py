@@ -4,7 +4,7 @@ import difflib
 import re
 from collections import defaultdict
 
-from taucheck.report.c_source import KERNEL
+from taucheck.impl.index import KERNEL
 from taucheck.report.entries import KERNEL_SYMBOL, Entries, Entry
 from taucheck.spec.errors import BadInput, quoted
 

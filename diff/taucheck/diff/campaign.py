@@ -16,7 +16,7 @@ from taucheck.diff.process import MAX_HANGS
 from taucheck.diff.scope import Scope
 from taucheck.diff.targets import Model
 from taucheck.evidence.record import Evidence, Outcome
-from taucheck.impl import source
+from taucheck.impl.index import Index
 from taucheck.model import oracle
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.parameters import Domain
@@ -74,12 +74,12 @@ def _hook_location(name: str) -> str:
     return f"sage/taucheck/model/{inside}:{function.__code__.co_firstlineno}"
 
 
-def _location(op: Operation, lane: Lane, impl: Path | None) -> str:
+def _location(op: Operation, lane: Lane, code: Index) -> str:
     if isinstance(lane.target, Model):
         with contextlib.suppress(ImportError, AttributeError):  # a missing hook is a finding already
             return _hook_location(lane.choice.variant.sage if lane.choice else op.definition)
     elif not lane.target.outside:
-        return source.locate(lane.choice.variant.c if lane.choice else op.c, impl)
+        return code.locate(lane.choice.variant.c if lane.choice else op.c)
     return ""
 
 
@@ -95,7 +95,7 @@ def _evidence(comparison: Comparison, lane: Lane) -> Iterator[Evidence]:
         lane.target.name,
         lane.compared,
         settings.seed,
-        _location(op, lane, settings.impl),
+        _location(op, lane, comparison.run.code),
     )
     for finding, path in lane.found.values():
         command = findings.replay_command(path)

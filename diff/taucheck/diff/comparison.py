@@ -21,6 +21,7 @@ from taucheck.diff.process import MAX_HANGS, Breakdown, Failure
 from taucheck.diff.shrink import shrink
 from taucheck.diff.targets import Answer, Model, Target, guarded, show
 from taucheck.evidence.stage import Settings
+from taucheck.impl.index import index
 from taucheck.model.oracle import Case
 from taucheck.spec.catalogue import Choice, Operation
 from taucheck.spec.errors import TaucheckError
@@ -54,6 +55,7 @@ class Run:
         self.thorough = options.seconds is not None
         self.hangs: Counter[str] = Counter()
         self.shrunk = 0
+        self.code = index(self.settings.impl)
         self.reached: set[tuple[str, str]] = set()
         """The classes of the inputs whose answers were compared."""
         self._start = time.monotonic()

@@ -6,14 +6,15 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntFlag
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
 
 from taucheck.fuzz import builds
-from taucheck.impl import source
 from taucheck.impl.build import Flavour, build
+from taucheck.impl.index import Index, index
 from taucheck.spec.backends import backend_name
 from taucheck.spec.errors import CouldNotCheck, printable
 from taucheck.spec.parameters import Curve, Domain, Field
@@ -113,8 +114,12 @@ class Driver:
     def checks(self) -> dict[str, Flags]:
         return {name: Flags(int(flags)) for name, flags in map(str.split, self.ask("list"))}
 
+    @cached_property
+    def _code(self) -> Index:
+        return index(self.source)
+
     def locate(self, function: str) -> str:
-        return source.locate(function, self.source)
+        return self._code.locate(function)
 
 
 def applies(flags: Flags, domain: Domain) -> bool:

@@ -18,8 +18,8 @@ from taucheck.evidence.stage import Job, Settings
 from taucheck.fuzz import builds, corpus
 from taucheck.fuzz.engine import Engine
 from taucheck.fuzz.judge import Judge
-from taucheck.fuzz.plan import BRIEF_CASES, Form, Lane, Mode, Plan
-from taucheck.impl import source
+from taucheck.fuzz.plan import BRIEF_CASES, Lane, Mode, Plan
+from taucheck.impl import index as c_index
 from taucheck.impl.build import Build
 from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.errors import CouldNotCheck
@@ -89,13 +89,10 @@ def _check(built: Build, settings: Settings, domain: Domain, stored: list[str]) 
         return list(evidence(judge, finished))
 
 
-def _location(form: Form, impl: Path | None) -> str:
-    return source.locate(form.choice.variant.c if form.choice else form.op.c, impl)
-
-
 def evidence(judge: Judge, finished: bool) -> Iterator[Evidence]:
     """A record for each operation and variant on each backend."""
     settings = judge.settings
+    code = c_index.index(settings.impl)
     for index, form in enumerate(judge.plan.forms):
         for name in form.backends:
             runs = judge.shared.runs(Lane(index, judge.plan.backends.index(name)))
@@ -109,7 +106,7 @@ def evidence(judge: Judge, finished: bool) -> Iterator[Evidence]:
                 name,
                 runs,
                 settings.seed,
-                _location(form, settings.impl),
+                code.locate(form.choice.variant.c if form.choice else form.op.c),
             )
             if (index, name) in judge.found:
                 finding, path = judge.found[index, name]

@@ -4,13 +4,13 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Settings
 from taucheck.impl.build import Build
-from taucheck.impl.source import locate
+from taucheck.impl.index import Index, index
 from taucheck.proofs.cache import cached
 from taucheck.proofs.kernels import inversion, tables
 from taucheck.proofs.kernels.claims import Claim
@@ -67,6 +67,10 @@ class Instance:
     target: str
     reproduce: str
 
+    @cached_property
+    def code(self) -> Index:
+        return index(self.build.source)
+
     @property
     def backend(self) -> str:
         return backend_name(self.target)
@@ -113,7 +117,7 @@ class Instance:
     def _placed(self, record: Evidence) -> Evidence:
         """Places are added after the cache, since a line can move while the code stays the same."""
         source = self.build.source
-        place = locate(record.subject, source) or source_place(
+        place = self.code.locate(record.subject) or source_place(
             source, self.backend, record.subject.removeprefix(self.prefix)
         )
         return replace(record, location=place, reproduce="" if record.outcome.held else self.reproduce)

@@ -9,7 +9,7 @@ from pathlib import Path
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import Build, Flavour, build
-from taucheck.impl.source import locate
+from taucheck.impl.index import index
 from taucheck.proofs.cache import cached
 from taucheck.proofs.kernels.stage import exporting_apart, flavour_of
 from taucheck.proofs.machine import elf
@@ -105,10 +105,8 @@ def recoding_bounds(curve: Curve, of: Sizes, found: digit_sets.Recodings) -> Ite
 
 def _place(source: Path, subject: str) -> str:
     if not subject.startswith("bec_step_"):
-        return locate(_WRITTEN_IN.get(subject, subject), source)
-    file = "variants/tau/step.c"  # a macro defines these, around a function whose name is not unique
-    before = (source / file).read_text(encoding="utf-8", errors="replace").partition(" step(")[0]
-    return f"impl/{file}:{len(before.splitlines())}"
+        return index(source).locate(_WRITTEN_IN.get(subject, subject))
+    return index(source).files["variants/tau/step.c"].function("step").place
 
 
 @lru_cache(maxsize=2)
