@@ -190,8 +190,8 @@ FAULTS = {
     "the point that is put together after the loop": (
         "point.mul",
         "src/multiply.c",
-        "BEC_TAU_SPACING * BEC_TAU_STEPS(F->m));",
-        "BEC_TAU_STEPS(F->m));",
+        "BEC_TAU_SPACING * steps);",
+        "steps);",
     ),
     "the final conversion": (
         "point.mulgen",
@@ -223,7 +223,7 @@ FAULTS = {
         "        bec_system_frobenius_vartime(C, S, &Q, &Q);",
         "        if (i != 100)\n            bec_system_frobenius_vartime(C, S, &Q, &Q);",
     ),
-    "table entry 11": ("point.mul", LOOPS, "{{3, 2}, {6, 5}, {1, 4}", "{{3, 2}, {5, 6}, {1, 4}"),
+    "table entry 11": ("point.mul", LOOPS, "{&alpha[5], &sP, &alpha[2]}", "{&alpha[5], &sP, &alpha[3]}"),
     "loop iteration 9 (the low half's accumulator)": (
         "ecdh",
         LOOPS,

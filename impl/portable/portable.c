@@ -1,5 +1,6 @@
 /* The portable backend: 64-bit C, for any field. */
 #define BACKEND portable
+#define LANES 1
 
 #include "clmul.h"
 #include "secret.h"
@@ -207,7 +208,5 @@ BEC_INLINE void apply_matrix(uint64_t *c, const uint64_t *matrix, const uint64_t
 #define PRODUCT static BEC_NOINLINE
 #define SQUARE PRODUCT
 #include "template/products.h"
-
-#include "template/pair_of_singles.h"
 
 #include "template/instance.h"

@@ -1,5 +1,6 @@
 /* The pclmul backend: AVX and PCLMULQDQ, one element to an instruction. */
 #define BACKEND pclmul
+#define LANES 1
 
 #include "sse.h"
 
@@ -7,6 +8,5 @@
 
 #include "factored.h"
 #include "matrix.h"
-#include "template/pair_of_singles.h"
 
 #include "template/instance.h"

@@ -1,5 +1,6 @@
 /* The pmull backend: NEON and PMULL, one element to an instruction. */
 #define BACKEND pmull
+#define LANES 1
 
 #include "neon.h"
 
@@ -7,6 +8,5 @@
 
 #include "factored.h"
 #include "neon_matrix.h"
-#include "template/pair_of_singles.h"
 
 #include "template/instance.h"

@@ -24,33 +24,39 @@ typedef struct bec_lambda {
 typedef uint8_t bec_digit;
 #define BEC_DIGIT_SIGN_SHIFT 7
 
-/* Both table methods cut their digits into a low and a high half of `steps` each, and sum one half in each
- * lane. From this degree on a half is too short to wrap around the group, so its sum meets no exceptional
- * input. */
+/* Both table methods cut their digits into two or more parts of `steps` each, the lowest first, and sum each
+ * part by itself. From this degree on a part is too short to wrap around the group, so its sum meets no
+ * exceptional input. */
 #define BEC_SPLIT_MIN_DEGREE 17
+#define BEC_MAX_PARTS 4
+#define BEC_STEPS(digits, parts) (((digits) + (parts) - 1) / (parts))
 
-/* The tau-adic digits stand four places apart, and (m + 2)/4 + 1 of them suffice (tau.h). */
+/* The tau-adic digits stand four places apart, and so many suffice (tau.h). */
 #define BEC_TAU_SPACING 4
-#define BEC_TAU_STEPS(m) ((((m) + 2) / 4 + 2) / 2)
+#define BEC_TAU_DIGITS(m) (((m) + 2) / 4 + 1)
+#define BEC_TAU_STEPS(m, parts) BEC_STEPS(BEC_TAU_DIGITS(m), parts)
 
 /* Fixed-base digits have this many bits. The table has the odd multiples of G for each digit's place. */
 #define BEC_BASE_WIDTH(m) (5 - (m) / 512) /* 5, or 4 for the two largest fields */
-#define BEC_BASE_STEPS(m) (((m) + 2 * BEC_BASE_WIDTH(m) - 1) / (2 * BEC_BASE_WIDTH(m)))
-#define BEC_BASE_TABLE_WORDS(m) \
-    (((size_t)BEC_BASE_STEPS(m) << (BEC_BASE_WIDTH(m) - 1)) * 8 * ((BEC_WORDS(m) + 1) / 2))
+#define BEC_BASE_DIGITS(m) (((m) + BEC_BASE_WIDTH(m) - 1) / BEC_BASE_WIDTH(m))
+#define BEC_BASE_STEPS(m, parts) BEC_STEPS(BEC_BASE_DIGITS(m), parts)
+#define BEC_BASE_TABLE_WORDS(m)                                                                  \
+    (((size_t)BEC_MAX_PARTS * BEC_BASE_STEPS(m, BEC_MAX_PARTS) << (BEC_BASE_WIDTH(m) - 1)) * 4 * \
+     ((BEC_WORDS(m) + 1) / 2))
 
 /* All run in constant time. A point {x, y} is in the prime-order subgroup, or else the results are
  * meaningless. */
 typedef struct bec_loops {
-    /* halves[j] = the sum of alpha(digits[j steps + i]) tau^(4i) P, on a Koblitz curve. */
-    void (*tau)(const bec_field *F, bec_lambda halves[2], const bec_digit *digits, const bec_fe P[2], int mu);
+    unsigned parts; /* divides BEC_MAX_PARTS; there are so many sums, and `parts` times `steps` digits */
+    /* sums[j] = the sum of alpha(digits[j steps + i]) tau^(4i) P, on a Koblitz curve. */
+    void (*tau)(const bec_field *F, bec_lambda *sums, const bec_digit *digits, const bec_fe P[2], int mu);
     /* The abscissas {X, Z} of kP and (k + 1)P, for k < 2^bits, x the abscissa of P, and c^4 = b. */
     void (*ladder)(bec_fe kP[2], bec_fe next[2], const uint64_t *k, unsigned bits, const bec_fe *x,
                    const bec_fe *c);
     /* Fills a table of BEC_BASE_TABLE_WORDS, aligned to 64 bytes, in the backend's own layout. */
-    void (*build_base)(const bec_field *F, void *table, const bec_fe G[2], const bec_fe *a);
-    /* halves[j] = the sum of digits[i] 2^(width i) G over half j. */
-    void (*base)(bec_lambda halves[2], const bec_digit *digits, const void *table);
+    void (*build)(const bec_field *F, void *table, const bec_fe G[2], const bec_fe *a);
+    /* sums[j] = the sum of digits[i] 2^(width i) G over part j. */
+    void (*base)(bec_lambda *sums, const bec_digit *digits, const void *table);
 } bec_loops;
 
 typedef struct bec_instance {

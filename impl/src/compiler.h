@@ -27,12 +27,17 @@
 #define BEC_UNROLL
 #endif
 
+/* A BEC_STEP is moreover called exactly as it is declared, and its callers assume nothing of its body, not
+ * even which registers it spares. So a proof can put its contract in the place of a call. */
 #ifdef __clang__
 #define BEC_NOINLINE __attribute__((noinline))
+#define BEC_STEP __attribute__((noinline, used))
 #elif defined(__GNUC__)
 #define BEC_NOINLINE __attribute__((noinline, noclone, no_icf))
+#define BEC_STEP __attribute__((noipa))
 #else
 #define BEC_NOINLINE
+#define BEC_STEP
 #endif
 
 #ifdef __GNUC__

@@ -15,7 +15,7 @@ static void select_point(const bec_field *F, bec_lambda *R, uint64_t bit, const 
 
 /* R = P + Q for finite points of the subgroup. The sum's x is not 0, so its X is 0 only for P = Q. For P = -Q
  * the formula itself gives Z = 0. */
-static void add_finite(const bec_curve *C, bec_lambda *R, const bec_lambda *P, const bec_lambda *Q) {
+static BEC_STEP void add_finite(const bec_curve *C, bec_lambda *R, const bec_lambda *P, const bec_lambda *Q) {
     const bec_field *F = C->field;
     bec_lambda sum, twice;
     lambda_add(F, sum.c, P->c, Q->c);
@@ -46,15 +46,21 @@ static void to_affine(const bec_field *F, bec_affine *R, const bec_lambda *P) {
     R->infinity = bec_fe_is_zero(F, &inverse);
 }
 
+/* The parts are joined from the top down. Each sum on the way is rP for what the recoding had left of k at
+ * that digit, which is odd and has a norm below n, so it is finite. */
 static void multiply_by_tau(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
     const bec_field *F = C->field;
-    bec_digit digits[2 * BEC_TAU_STEPS(BEC_MAX_DEGREE)];
-    bec_lambda halves[2];
-    bec_tau_recode(digits, k->w, F->m, &C->tau);
-    F->loops->tau(F, halves, digits, P->xy, C->mu);
-    for (int i = 0; i < 3; i++)
-        bec_fe_multisqr(F, &halves[1].c[i], &halves[1].c[i], BEC_TAU_SPACING * BEC_TAU_STEPS(F->m));
-    add_finite(C, R, &halves[0], &halves[1]);
+    const unsigned parts = F->loops->parts, steps = BEC_TAU_STEPS(F->m, parts);
+    bec_digit digits[BEC_MAX_PARTS * BEC_TAU_STEPS(BEC_MAX_DEGREE, BEC_MAX_PARTS)];
+    bec_lambda sums[BEC_MAX_PARTS];
+    bec_tau_recode(digits, parts * steps, k->w, F->m, &C->tau);
+    F->loops->tau(F, sums, digits, P->xy, C->mu);
+    *R = sums[parts - 1];
+    for (unsigned j = parts - 1; j-- > 0;) {
+        for (int i = 0; i < 3; i++)
+            bec_fe_multisqr(F, &R->c[i], &R->c[i], BEC_TAU_SPACING * steps);
+        add_finite(C, R, &sums[j], R);
+    }
 }
 
 static void multiply_by_ladder(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
@@ -80,8 +86,8 @@ static void multiply(const bec_curve *C, bec_lambda *R, const bec_scalar *k, con
 
 /* An odd k < 2^t is the sum of (2 b_i - 1) 2^i over the t bits b_i of (k + 2^t - 1)/2, which are those of k/2
  * with the top one set. So `width` of them, of value v, make the odd digit 2v - (2^width - 1). */
-static void recode_odd(const bec_field *F, bec_digit *digits, const bec_scalar *k) {
-    const unsigned width = BEC_BASE_WIDTH(F->m), count = 2 * BEC_BASE_STEPS(F->m), top = 1U << (width - 1);
+static void recode_odd(const bec_field *F, bec_digit *digits, unsigned count, const bec_scalar *k) {
+    const unsigned width = BEC_BASE_WIDTH(F->m), top = 1U << (width - 1);
     for (unsigned i = 0; i < count; i++) {
         const unsigned word = (width * i + 1) / 64, bit = (width * i + 1) % 64;
         uint64_t v = word < F->words ? k->w[word] >> bit : 0;
@@ -99,7 +105,7 @@ static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scal
         return;
     }
     if (bec_once_begin(C->base_table_built)) {
-        F->loops->build_base(F, C->base_table, C->G.xy, &C->a);
+        F->loops->build(F, C->base_table, C->G.xy, &C->a);
         bec_once_end(C->base_table_built);
     }
     bec_scalar r, opposite;
@@ -108,11 +114,14 @@ static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scal
     bec_mw_sub(opposite.w, C->n.w, r.w, F->words);
     bec_mw_select(r.w, even, opposite.w, r.w, F->words);
 
-    bec_digit digits[2 * BEC_BASE_STEPS(BEC_MAX_DEGREE)];
-    bec_lambda halves[2];
-    recode_odd(F, digits, &r);
-    F->loops->base(halves, digits, C->base_table);
-    add_finite(C, R, &halves[0], &halves[1]);
+    const unsigned parts = F->loops->parts;
+    bec_digit digits[BEC_MAX_PARTS * BEC_BASE_STEPS(BEC_MAX_DEGREE, BEC_MAX_PARTS)];
+    bec_lambda sums[BEC_MAX_PARTS];
+    recode_odd(F, digits, parts * BEC_BASE_STEPS(F->m, parts), &r);
+    F->loops->base(sums, digits, C->base_table);
+    *R = sums[parts - 1];
+    for (unsigned j = parts - 1; j-- > 0;) /* above part 0, R is a power of 2 times an odd number below n */
+        add_finite(C, R, &sums[j], R);
     negate_if(F, R, even);
 }
 

@@ -71,7 +71,7 @@ void bec_scalar_mul(const bec_curve *C, bec_scalar *c, const bec_scalar *a, cons
 
 /* A step is (delta, f, g) -> (1 - delta, g, (g - f)/2) if delta > 0 and g is odd, and otherwise
  * (1 + delta, f, (g + (g mod 2) f)/2). Where g is halved, the row of f is doubled instead. */
-int64_t bec_divsteps(int64_t t[4], int64_t delta, uint64_t f, uint64_t g) {
+BEC_STEP int64_t bec_divsteps(int64_t t[4], int64_t delta, uint64_t f, uint64_t g) {
     uint64_t u = 1, v = 0, q = 0, r = 1, minus_delta = 0 - (uint64_t)delta;
     for (int i = 0; i < BEC_DIVSTEPS; i++) {
         const uint64_t positive = bec_mask(minus_delta >> 63), odd = bec_mask(g & 1),

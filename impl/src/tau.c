@@ -93,7 +93,7 @@ static uint64_t class_of(const int64_t r[2]) {
     return (uint64_t)r[0] + S_MOD_32 * (uint64_t)r[1];
 }
 
-bec_digit bec_tau_step(int64_t r[2]) {
+BEC_STEP bec_digit bec_tau_step(int64_t r[2]) {
     /* Nibble (u mod 32)/2 of these is a coordinate of the digit for u - 16, in two's complement. They are
      * read by a shift, which takes the same time for any count. */
     const uint64_t coordinate_0 = UINT64_C(0x11fd1fd1f31f31ff), coordinate_1 = UINT64_C(0xd22211100fffeee3);
@@ -138,10 +138,11 @@ static void recode_block(bec_digit *digits, uint64_t r[2][MAX_HALF], size_t half
     bec_mw_addmul_signed(r[1], high[1], (int64_t)JUMP_0 + JUMP_1, half);
 }
 
-void bec_tau_recode(bec_digit *digits, const uint64_t *k, unsigned m, const bec_tau_constants *constants) {
+void bec_tau_recode(bec_digit *digits, unsigned count, const uint64_t *k, unsigned m,
+                    const bec_tau_constants *constants) {
     uint64_t r[2][MAX_HALF];
     reduce(r, k, m, constants);
-    unsigned left = 2 * BEC_TAU_STEPS(m) - 1;
+    unsigned left = count - 1;
     for (; COORDINATE_BITS(left) > STEP_BITS; left -= BLOCK_STEPS, digits += BLOCK_STEPS) {
         const size_t needed = BEC_WORDS(COORDINATE_BITS(left) + 1), held = BEC_TAU_WORDS(m);
         recode_block(digits, r, needed < held ? needed : held);

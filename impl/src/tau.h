@@ -30,9 +30,10 @@ typedef struct bec_tau_constants {
 /* n is the norm of delta, in BEC_WORDS(m) words. */
 void bec_tau_derive_vartime(bec_tau_constants *constants, unsigned m, int mu, const uint64_t *n);
 
-/* Writes 2 BEC_TAU_STEPS(m) digits whose sum of alpha(digits[i]) tau^(4i) is k modulo delta, for any k of
- * BEC_WORDS(m) words. Constant time. */
-void bec_tau_recode(bec_digit *digits, const uint64_t *k, unsigned m, const bec_tau_constants *constants);
+/* Writes count >= BEC_TAU_DIGITS(m) digits whose sum of alpha(digits[i]) tau^(4i) is k modulo delta, for any
+ * k of BEC_WORDS(m) words. Constant time. */
+void bec_tau_recode(bec_digit *digits, unsigned count, const uint64_t *k, unsigned m,
+                    const bec_tau_constants *constants);
 
 /* One step on r[0] + r[1] s, odd and with both coordinates below 2^58 in magnitude: returns the digit. */
 bec_digit bec_tau_step(int64_t r[2]);

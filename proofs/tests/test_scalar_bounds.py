@@ -69,12 +69,12 @@ def test_the_lemmas_hold_and_a_smaller_radius_does_not(shipped, monkeypatch):
     ("name", "by", "subject"),
     [
         ("multiply_by_tau.digits", -1, "bec_tau_recode"),
-        ("BEC_TAU_STEPS", -1, "bec_tau_recode"),
+        ("BEC_TAU_DIGITS", -2, "bec_tau_recode"),
         ("BEC_TAU_WORDS", -1, "bec_tau_recode"),
         ("COORDINATE_BITS", -1, "bec_tau_recode"),
-        ("BEC_TAU_STEPS", 90, "tau_loop"),
+        ("BEC_TAU_DIGITS", 180, "tau_loop"),
         ("multiply_generator.digits", -1, "base_loop"),
-        ("BEC_BASE_STEPS", -1, "base_loop"),
+        ("BEC_BASE_DIGITS", -2, "base_loop"),
         ("bec_digits.digit", -1, "bec_scalar_reduce"),
         ("MAX_LONG", -1, "bec_scalar_inv"),
         ("GROWTH_BITS", -1, "bec_scalar_inv"),
@@ -97,7 +97,9 @@ def test_sizes_come_from_the_declarations(shipped, tmp_path):
     copy = shutil.copytree(source_directory(), tmp_path / "impl")
     file = copy / "src/multiply.c"
     text = file.read_text(encoding="utf-8")
-    file.write_text(text.replace("TAU_STEPS(BEC_MAX_DEGREE)]", "TAU_STEPS(BEC_MAX_DEGREE) - 1]"), "utf-8")
+    file.write_text(
+        text.replace("digits[BEC_MAX_PARTS * BEC_TAU", "digits[-1 + BEC_MAX_PARTS * BEC_TAU"), "utf-8"
+    )
     assert sizes.read(copy) == changed(shipped, "multiply_by_tau.digits", -1)
     file.write_text("#error broken\n", "utf-8")
     with pytest.raises(CouldNotCheck, match="broken"):

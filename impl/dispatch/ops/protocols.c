@@ -134,10 +134,12 @@ static bool splits(const bec_call *call) {
 }
 
 static bec_status recode(const bec_call *call) {
-    bec_digit digits[2 * BEC_TAU_STEPS(BEC_MAX_DEGREE)];
+    enum { PARTS = 2 }; /* on every backend, so that the operation has one answer */
+    bec_digit digits[PARTS * BEC_TAU_STEPS(BEC_MAX_DEGREE, PARTS)];
     bec_value *out = call->out[0];
-    bec_tau_recode(digits, call->in[0]->scalar.w, call->field->m, &call->curve->tau);
-    out->digits.count = 2 * (size_t)BEC_TAU_STEPS(call->field->m);
+    const unsigned count = PARTS * BEC_TAU_STEPS(call->field->m, PARTS);
+    bec_tau_recode(digits, count, call->in[0]->scalar.w, call->field->m, &call->curve->tau);
+    out->digits.count = count;
     for (size_t i = 0; i < out->digits.count; i++) {
         const int size = 2 * (digits[i] & ((1 << BEC_DIGIT_SIGN_SHIFT) - 1)) + 1;
         out->digits.item[i] = (int16_t)(digits[i] >> BEC_DIGIT_SIGN_SHIFT ? -size : size);

@@ -1,8 +1,10 @@
 /* Turns a backend's arithmetic into its kernels and its scalar-multiplication loops for one field.
  *
- * The backend has defined `fe` (a loose element), `fe_wide` and `fe2` (a pair), their functions, and
- * `apply_matrix`. */
+ * The backend has defined `fe` (a loose element), `fe_wide`, their functions, `apply_matrix`, and LANES with
+ * what lanes.h asks for. */
 #include "backend.h"
+
+#include "lanes.h"
 
 #include "kernel_functions.h"
 
@@ -37,5 +39,5 @@ const bec_instance KERNEL(instance) = {
             .reduce_factored = KERNEL(reduce_factored),
 #endif
         },
-    .loops = {.tau = tau_loop, .ladder = ladder_loop, .build_base = build_base, .base = base_loop},
+    .loops = {.parts = PARTS, .tau = tau_loop, .ladder = ladder_loop, .build = build_base, .base = base_loop},
 };

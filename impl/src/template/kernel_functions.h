@@ -14,11 +14,11 @@ BEC_INLINE fe_wide loaded_wide(const uint64_t *a) {
     return x;
 }
 
-BEC_INLINE fe2 loaded_pair(const uint64_t *first, const uint64_t *second) {
-    const fe x = loaded(first), y = loaded(second);
-    fe2 both;
-    fe2_join(&both, &x, &y);
-    return both;
+/* Two elements, in as few fevs as hold them. */
+enum { PAIR = GROUPS(2) };
+
+BEC_INLINE void load_pair(fev c[PAIR], const uint64_t *first, const uint64_t *second) {
+    gather(c, (const fe[2]){loaded(first), loaded(second)}, 2);
 }
 
 BEC_INLINE void store_reduced(uint64_t *c, fe a) {
@@ -26,12 +26,14 @@ BEC_INLINE void store_reduced(uint64_t *c, fe a) {
     fe_store(c, &a);
 }
 
-BEC_INLINE void store_reduced_pair(uint64_t *first, uint64_t *second, fe2 a) {
-    fe x, y;
-    fe2_normalize(&a);
-    fe2_split(&x, &y, &a);
-    fe_store(first, &x);
-    fe_store(second, &y);
+BEC_INLINE void store_reduced_pair(uint64_t *first, uint64_t *second, fev a[PAIR]) {
+    fe both[2];
+    BEC_UNROLL for (int g = 0; g < PAIR; g++) {
+        fev_normalize(&a[g]);
+    }
+    scatter(both, a, 2);
+    fe_store(first, &both[0]);
+    fe_store(second, &both[1]);
 }
 
 KERNEL_FUNCTION void KERNEL(add)(uint64_t *c, const uint64_t *a, const uint64_t *b) {
@@ -99,8 +101,12 @@ KERNEL_FUNCTION void KERNEL(linear)(uint64_t *c, const uint64_t *matrix, const u
 
 KERNEL_FUNCTION void KERNEL(mul_ab_ac)(uint64_t *ab, uint64_t *ac, const uint64_t *a, const uint64_t *b,
                                        const uint64_t *c) {
-    fe2 x = loaded_pair(a, a), y = loaded_pair(b, c);
-    fe2_mul(&x, &x, &y);
+    fev x[PAIR], y[PAIR];
+    load_pair(x, a, a);
+    load_pair(y, b, c);
+    BEC_UNROLL for (int g = 0; g < PAIR; g++) {
+        fev_mul(&x[g], &x[g], &y[g]);
+    }
     store_reduced_pair(ab, ac, x);
 }
 
@@ -112,22 +118,34 @@ KERNEL_FUNCTION void KERNEL(mul_ab_cd)(uint64_t *r, const uint64_t *a, const uin
 }
 
 KERNEL_FUNCTION void KERNEL(mul_pair)(uint64_t *c, const uint64_t *a, const uint64_t *b) {
-    fe2 x = loaded_pair(a, a + N), y = loaded_pair(b, b + N);
-    fe2_mul(&x, &x, &y);
+    fev x[PAIR], y[PAIR];
+    load_pair(x, a, a + N);
+    load_pair(y, b, b + N);
+    BEC_UNROLL for (int g = 0; g < PAIR; g++) {
+        fev_mul(&x[g], &x[g], &y[g]);
+    }
     store_reduced_pair(c, c + N, x);
 }
 
 KERNEL_FUNCTION void KERNEL(sqr_pair)(uint64_t *c, const uint64_t *a) {
-    fe2 x = loaded_pair(a, a + N);
-    fe2_sqr(&x, &x);
+    fev x[PAIR];
+    load_pair(x, a, a + N);
+    BEC_UNROLL for (int g = 0; g < PAIR; g++) {
+        fev_sqr(&x[g], &x[g]);
+    }
     store_reduced_pair(c, c + N, x);
 }
 
 KERNEL_FUNCTION void KERNEL(mul_ab_cd_pair)(uint64_t *r, const uint64_t *a, const uint64_t *b,
                                             const uint64_t *c, const uint64_t *d) {
-    fe2 w = loaded_pair(a, a + N), x = loaded_pair(b, b + N), y = loaded_pair(c, c + N),
-        z = loaded_pair(d, d + N);
-    fe2_mul_ab_cd(&w, &w, &x, &y, &z);
+    fev w[PAIR], x[PAIR], y[PAIR], z[PAIR];
+    load_pair(w, a, a + N);
+    load_pair(x, b, b + N);
+    load_pair(y, c, c + N);
+    load_pair(z, d, d + N);
+    BEC_UNROLL for (int g = 0; g < PAIR; g++) {
+        fev_mul_ab_cd(&w[g], &w[g], &x[g], &y[g], &z[g]);
+    }
     store_reduced_pair(r, r + N, w);
 }
 

@@ -1,57 +1,82 @@
-/* The inner loops of the constant-time multiplications (backend.h has their contracts). Elements stay loose,
- * and leave through store_reduced. */
+/* The inner loops of the constant-time multiplications (backend.h has their contracts), for any number of
+ * LANES. Elements stay loose, and are reduced as they leave. */
 #include "field.h"
 
+/* The table methods sum one part of their digits in each lane, or with one lane two parts in turn. */
+enum { PARTS = LANES > 2 ? LANES : 2, PART_GROUPS = PARTS / LANES };
+_Static_assert(PARTS <= BEC_MAX_PARTS, "too many lanes");
+
+/* The library holds these functions once for each field and backend. Each copy has a symbol of its own, by
+ * which a proof or a profile finds it. */
+#define STEP_SYMBOL(name) BEC_PASTE(step_, KERNEL(name))
+#define called_mul STEP_SYMBOL(called_mul)
+#define called_sqr STEP_SYMBOL(called_sqr)
+#define look_up_tau STEP_SYMBOL(look_up_tau)
+#define look_up_base STEP_SYMBOL(look_up_base)
+#define tau4_step STEP_SYMBOL(tau4_step)
+#define add_step STEP_SYMBOL(add_step)
+#define store_sums STEP_SYMBOL(store_sums)
+#define tau_loop STEP_SYMBOL(tau_loop)
+#define build_base STEP_SYMBOL(build_base)
+#define base_loop STEP_SYMBOL(base_loop)
+#define ladder_loop STEP_SYMBOL(ladder_loop)
+
 /* Set-up code calls one copy of each product; the loops have theirs inlined if the backend says so. */
-static BEC_NOINLINE void called_mul(fe2 *c, const fe2 *a, const fe2 *b) {
-    fe2_mul(c, a, b);
+static BEC_STEP void called_mul(fev *c, const fev *a, const fev *b) {
+    fev_mul(c, a, b);
 }
 
-static BEC_NOINLINE void called_sqr(fe2 *c, const fe2 *a) {
-    fe2_sqr(c, a);
+static BEC_STEP void called_sqr(fev *c, const fev *a) {
+    fev_sqr(c, a);
 }
 
-BEC_INLINE void called_mul_ab_cd(fe2 *r, const fe2 *a, const fe2 *b, const fe2 *c, const fe2 *d) {
-    fe2 ab;
+BEC_INLINE void called_mul_ab_cd(fev *r, const fev *a, const fev *b, const fev *c, const fev *d) {
+    fev ab;
     called_mul(&ab, a, b);
     called_mul(r, c, d);
-    fe2_add(r, r, &ab);
+    fev_add(r, r, &ab);
 }
 
-#define ELEMENT fe2
+#define ELEMENT fev
 #define FORMULA(name, ...) BEC_MAYBE_UNUSED static void called_##name(__VA_ARGS__)
-#define ADD fe2_add
+#define ADD fev_add
 #define MUL called_mul
 #define SQR called_sqr
 #define MUL_AB_CD called_mul_ab_cd
 #include "instantiate_formulas.h"
 
-#ifdef TWO_LANES
-#define ELEMENT fe2
-#define FORMULA(name, ...) BEC_INLINE void paired_##name(__VA_ARGS__)
-#define ADD fe2_add
-#define MUL fe2_mul
-#define SQR fe2_sqr
-#define MUL_AB_CD fe2_mul_ab_cd
-#define SQR_ADD_MUL fe2_sqr_add_mul
+#define ELEMENT fev
+#define FORMULA(name, ...) BEC_INLINE void inlined_##name(__VA_ARGS__)
+#define ADD fev_add
+#define MUL fev_mul
+#define SQR fev_sqr
+#define MUL_AB_CD fev_mul_ab_cd
+#define SQR_ADD_MUL fev_sqr_add_mul
 #include "instantiate_formulas.h"
 
-/* The ladder has one point to work on, and fills the lanes with independent products of its step. */
+#if LANES > 1
+/* The ladder has one point to work on, and fills two lanes with independent products of its step. */
 BEC_INLINE void mul_in_lanes(fe *c0, const fe *a0, const fe *b0, fe *c1, const fe *a1, const fe *b1) {
-    fe2 a, b;
-    fe2_join(&a, a0, a1);
-    fe2_join(&b, b0, b1);
-    fe2_wide product;
-    fe2_mul_wide(&product, &a, &b); /* inlined on every field: the step has only three of these */
-    fe2_reduce(&a, &product);
-    fe2_split(c0, c1, &a);
+    fev a, b;
+    gather(&a, (const fe[2]){*a0, *a1}, 2);
+    gather(&b, (const fe[2]){*b0, *b1}, 2);
+    fev_wide product;
+    fev_mul_wide(&product, &a, &b); /* inlined on every field: the step has only three of these */
+    fev_reduce(&a, &product);
+    fe c[LANES];
+    fev_split(c, &a);
+    *c0 = c[0];
+    *c1 = c[1];
 }
 
 BEC_INLINE void sqr_in_lanes(fe *c0, const fe *a0, fe *c1, const fe *a1) {
-    fe2 a;
-    fe2_join(&a, a0, a1);
-    fe2_sqr(&a, &a);
-    fe2_split(c0, c1, &a);
+    fev a;
+    gather(&a, (const fe[2]){*a0, *a1}, 2);
+    fev_sqr(&a, &a);
+    fe c[LANES];
+    fev_split(c, &a);
+    *c0 = c[0];
+    *c1 = c[1];
 }
 
 #define MUL_PAIR mul_in_lanes
@@ -66,65 +91,129 @@ BEC_INLINE void sqr_in_lanes(fe *c0, const fe *a0, fe *c1, const fe *a1) {
 #define SQR_ADD_MUL fe_sqr_add_mul
 #include "instantiate_formulas.h"
 
-/* Two points, one in each lane. */
+/* One point {X, L, Z}; and a point in each lane, as {X, L, Z} or as {x, lambda}. */
 typedef struct {
-    fe2 c[3];
-} projective_pair;
+    fe c[3];
+} projective;
 
 typedef struct {
-    fe2 c[2];
-} affine_pair;
+    fev c[3];
+} projective_lanes;
 
-BEC_INLINE fe2 in_both_lanes(const bec_fe *a) {
-    return loaded_pair(a->w, a->w);
+typedef struct {
+    fev c[2];
+} affine_lanes;
+
+BEC_INLINE void join_points(projective_lanes *R, const projective *const P[LANES]) {
+    BEC_UNROLL for (int i = 0; i < 3; i++) {
+        fe lanes[LANES];
+        BEC_UNROLL for (int lane = 0; lane < LANES; lane++) {
+            lanes[lane] = P[lane]->c[i];
+        }
+        fev_join(&R->c[i], lanes);
+    }
 }
 
-static projective_pair from_affine(const bec_fe P[2]) {
-    const fe2 xy[2] = {in_both_lanes(&P[0]), in_both_lanes(&P[1])};
-    projective_pair R;
-    called_lambda_from_affine(R.c, xy);
+BEC_INLINE void split_points(projective *const R[LANES], const projective_lanes *P) {
+    BEC_UNROLL for (int i = 0; i < 3; i++) {
+        fe lanes[LANES];
+        fev_split(lanes, &P->c[i]);
+        BEC_UNROLL for (int lane = 0; lane < LANES; lane++) {
+            R[lane]->c[i] = lanes[lane];
+        }
+    }
+}
+
+/* Puts GROUPS(count) LANES points into lanes. */
+BEC_INLINE void gather_points(projective_lanes *R, const projective *P, int count) {
+    for (int g = 0; g < GROUPS(count); g++) {
+        const projective *lanes[LANES];
+        BEC_UNROLL for (int lane = 0; lane < LANES; lane++) {
+            lanes[lane] = &P[g * LANES + lane];
+        }
+        join_points(&R[g], lanes);
+    }
+}
+
+BEC_INLINE projective from_affine(const bec_fe P[2]) {
+    projective R;
+    single_lambda_from_affine(R.c, (const fe[2]){loaded(P[0].w), loaded(P[1].w)});
     return R;
 }
 
-BEC_INLINE projective_pair negated(projective_pair P) {
-    fe2_add(&P.c[1], &P.c[1], &P.c[2]);
+BEC_INLINE projective negated(projective P) {
+    fe_add(&P.c[1], &P.c[1], &P.c[2]);
     return P;
 }
 
-/* Lane 0 of P and lane 1 of Q. */
-BEC_INLINE projective_pair blended(projective_pair P, const projective_pair *Q) {
-    BEC_UNROLL for (int i = 0; i < 3; i++) {
-        fe first, second, unused;
-        fe2_split(&first, &unused, &P.c[i]);
-        fe2_split(&unused, &second, &Q->c[i]);
-        fe2_join(&P.c[i], &first, &second);
+BEC_INLINE projective frobenius(projective P) {
+    for (int i = 0; i < 3; i++)
+        fe_sqr(&P.c[i], &P.c[i]);
+    return P;
+}
+
+typedef struct {
+    projective *sum;
+    const projective *P, *Q;
+} addition;
+
+/* Additions of which none needs another's sum, LANES at a time. Lanes that are left over repeat one. */
+BEC_INLINE void add_each(const addition *additions, int count) {
+    BEC_UNROLL for (int g = 0; g < GROUPS(count); g++) {
+        projective *sums[LANES];
+        const projective *P[LANES], *Q[LANES];
+        BEC_UNROLL for (int lane = 0; lane < LANES; lane++) {
+            const addition *own = &additions[(g * LANES + lane) % count];
+            sums[lane] = own->sum;
+            P[lane] = own->P;
+            Q[lane] = own->Q;
+        }
+        projective_lanes left, right;
+        join_points(&left, P);
+        join_points(&right, Q);
+        called_lambda_add(left.c, left.c, right.c);
+        split_points(sums, &left);
     }
-    return P;
 }
 
-BEC_INLINE void swap_lanes(fe2 *c, const fe2 *a) {
-    fe first, second;
-    fe2_split(&first, &second, a);
-    fe2_join(c, &second, &first);
+/* Lane i takes what lane i + distance has, cyclically. */
+BEC_INLINE fev rotated(fev a, int distance) {
+    fe from[LANES], to[LANES];
+    fev_split(from, &a);
+    BEC_UNROLL for (int lane = 0; lane < LANES; lane++) {
+        to[lane] = from[(lane + distance) % LANES];
+    }
+    fev_join(&a, to);
+    return a;
 }
 
-/* Divides `count` pairs of finite points by their Z, with one inversion (Montgomery 1987). */
-static void normalize_points(const bec_field *F, affine_pair *R, const projective_pair *P, int count) {
+/* c = 1/a in each lane, with one inversion: that of the product of all lanes. */
+BEC_INLINE void invert_lanes(const bec_field *F, fev *c, const fev *a) {
+    fev others = LANES > 1 ? rotated(*a, 1) : in_every_lane(loaded(bec_fe_one.w));
+    BEC_UNROLL for (int distance = 2; distance < LANES; distance++) {
+        const fev other = rotated(*a, distance);
+        called_mul(&others, &others, &other);
+    }
+    fe product;
+    bec_fe inverse;
+    called_mul(c, a, &others);
+    scatter(&product, c, 1);
+    store_reduced(inverse.w, product);
+    bec_fe_inv(F, &inverse, &inverse);
+    *c = in_every_lane(loaded(inverse.w));
+    called_mul(c, c, &others);
+}
+
+/* Divides `count` times LANES finite points by their Z, with one inversion (Montgomery 1987). */
+static void normalize_points(const bec_field *F, affine_lanes *R, const projective_lanes *P, int count) {
     R[0].c[0] = P[0].c[2]; /* R holds the running products until it is written */
     for (int i = 1; i < count; i++)
         called_mul(&R[i].c[0], &R[i - 1].c[0], &P[i].c[2]);
 
-    fe2 inverse, other;
-    bec_fe all, unused;
-    swap_lanes(&other, &R[count - 1].c[0]);
-    called_mul(&inverse, &R[count - 1].c[0], &other);
-    store_reduced_pair(all.w, unused.w, inverse);
-    bec_fe_inv(F, &all, &all);
-    inverse = in_both_lanes(&all);
-    called_mul(&inverse, &inverse, &other);
-
+    fev inverse;
+    invert_lanes(F, &inverse, &R[count - 1].c[0]);
     for (int i = count - 1; i >= 0; i--) {
-        fe2 own = inverse;
+        fev own = inverse;
         if (i > 0) {
             called_mul(&own, &inverse, &R[i - 1].c[0]);
             called_mul(&inverse, &inverse, &P[i].c[2]);
@@ -134,148 +223,186 @@ static void normalize_points(const bec_field *F, affine_pair *R, const projectiv
     }
 }
 
-/* The point that each lane's digit names. Every entry is read. */
-BEC_INLINE affine_pair look_up(const affine_pair *table, uint32_t count, bec_digit first, bec_digit second) {
+/* ---- The steps of the table methods ---- */
+
+enum { TAU_STEPS = BEC_TAU_STEPS(M, PARTS), TAU_ENTRIES = 8 };
+enum {
+    BASE_WIDTH = BEC_BASE_WIDTH(M),
+    BASE_STEPS = BEC_BASE_STEPS(M, PARTS),
+    BASE_ENTRIES = 1 << (BASE_WIDTH - 1)
+};
+
+/* In each lane, Q = the point that digits[lane steps] names. Every entry is read. */
+BEC_INLINE void look_up(affine_lanes *Q, const affine_lanes *table, uint32_t entries, const bec_digit *digits,
+                        size_t steps) {
     static const bec_fe zero_words = {{0}}, one_words = {{1}}; /* constants that the compiler can see */
-    const fe2 zero = in_both_lanes(&zero_words), one = in_both_lanes(&one_words);
-    const uint32_t index = (1U << BEC_DIGIT_SIGN_SHIFT) - 1;
-    affine_pair R = {{zero, zero}};
-    fe2_add_masked(&R.c[1], &one,
-                   fe2_mask_equal(first >> BEC_DIGIT_SIGN_SHIFT, second >> BEC_DIGIT_SIGN_SHIFT, 1));
-    BEC_UNROLL for (uint32_t i = 0; i < count; i++) {
-        const fe2_mask wanted = fe2_mask_equal(first & index, second & index, i);
-        fe2_add_masked(&R.c[0], &table[i].c[0], wanted);
-        fe2_add_masked(&R.c[1], &table[i].c[1], wanted);
+    const fev zero = in_every_lane(loaded(zero_words.w)), one = in_every_lane(loaded(one_words.w));
+    uint32_t index[LANES], negative[LANES];
+    BEC_UNROLL for (size_t lane = 0; lane < LANES; lane++) {
+        index[lane] = digits[lane * steps] & ((1U << BEC_DIGIT_SIGN_SHIFT) - 1);
+        negative[lane] = digits[lane * steps] >> BEC_DIGIT_SIGN_SHIFT;
     }
-    return R;
+    affine_lanes found = {{zero, zero}};
+    fev_add_masked(&found.c[1], &one, fev_mask_equal(negative, 1));
+    BEC_UNROLL for (uint32_t i = 0; i < entries; i++) {
+        const fev_mask wanted = fev_mask_equal(index, i);
+        fev_add_masked(&found.c[0], &table[i].c[0], wanted);
+        fev_add_masked(&found.c[1], &table[i].c[1], wanted);
+    }
+    *Q = found;
 }
 
-/* The two steps of the table methods: R = tau^4 R, and R = R + Q. With one lane, a whole formula on each
- * point in turn is half the code of interleaving the two, and spills less. */
-#ifdef TWO_LANES
-BEC_INLINE void tau_step(projective_pair *R) {
+typedef void look_up_step(affine_lanes *Q, const affine_lanes *table, const bec_digit *digits);
+
+static BEC_STEP void look_up_tau(affine_lanes *Q, const affine_lanes *table, const bec_digit *digits) {
+    look_up(Q, table, TAU_ENTRIES, digits, TAU_STEPS);
+}
+
+static BEC_STEP void look_up_base(affine_lanes *Q, const affine_lanes *table, const bec_digit *digits) {
+    look_up(Q, table, BASE_ENTRIES, digits, BASE_STEPS);
+}
+
+/* R = tau^4 R */
+static BEC_STEP void tau4_step(projective_lanes *R) {
     for (int i = 0; i < BEC_TAU_SPACING; i++) {
         BEC_UNROLL for (int j = 0; j < 3; j++) {
-            fe2_sqr(&R->c[j], &R->c[j]);
+            fev_sqr(&R->c[j], &R->c[j]);
         }
     }
 }
 
-static BEC_NOINLINE void add_step(projective_pair *R, const affine_pair *Q) {
-    paired_lambda_add_mixed(R->c, R->c, Q->c);
+/* R = R + Q */
+static BEC_STEP void add_step(projective_lanes *R, const affine_lanes *Q) {
+    inlined_lambda_add_mixed(R->c, R->c, Q->c);
 }
-#else
-BEC_INLINE void tau_step(projective_pair *R) {
-    for (int lane = 0; lane < 2; lane++) {
-        for (int i = 0; i < BEC_TAU_SPACING; i++) {
-            BEC_UNROLL for (int j = 0; j < 3; j++) {
-                fe_sqr(&R->c[j].lane[lane], &R->c[j].lane[lane]);
+
+/* sums[lane] = that lane of R, reduced. */
+static BEC_STEP void store_sums(bec_lambda sums[LANES], const projective_lanes *R) {
+    for (int i = 0; i < 3; i++) {
+        fev coordinate = R->c[i];
+        fe lanes[LANES];
+        fev_normalize(&coordinate);
+        fev_split(lanes, &coordinate);
+        BEC_UNROLL for (int lane = 0; lane < LANES; lane++) {
+            fe_store(sums[lane].c[i].w, &lanes[lane]);
+        }
+    }
+}
+
+/* The one loop of both table methods, from the top digit of each part down. At step i, group g of the parts
+ * looks in table + (i PART_GROUPS + g) stride. */
+BEC_INLINE void sum_parts(bec_lambda sums[PARTS], const bec_digit *digits, size_t steps, look_up_step *find,
+                          const affine_lanes *table, size_t stride, bool with_tau) {
+    projective_lanes R[PART_GROUPS];
+    for (size_t i = steps; i-- > 0;) {
+        BEC_UNROLL for (size_t g = 0; g < PART_GROUPS; g++) {
+            affine_lanes Q;
+            find(&Q, table + (i * PART_GROUPS + g) * stride, &digits[g * LANES * steps + i]);
+            if (i == steps - 1) {
+                R[g] = (projective_lanes){{Q.c[0], Q.c[1], in_every_lane(loaded(bec_fe_one.w))}};
+                continue;
+            }
+            if (with_tau)
+                tau4_step(&R[g]);
+            add_step(&R[g], &Q);
+        }
+    }
+    for (size_t g = 0; g < PART_GROUPS; g++)
+        store_sums(&sums[g * LANES], &R[g]);
+}
+
+/* ---- The tau-adic method ---- */
+
+/* The eight alpha P of tau.h, each in every lane. */
+static void tau_table(const bec_field *F, affine_lanes table[TAU_ENTRIES], const bec_fe affine[2], int mu) {
+    const projective P = from_affine(affine), minus_P = negated(P), tau_P = frobenius(P);
+    const projective sP = mu == 1 ? tau_P : negated(tau_P), ssP = frobenius(tau_P);
+    projective alpha[TAU_ENTRIES];
+    alpha[0] = P;
+    const addition first[] = {
+        {&alpha[3], &sP, &P},       /* s + 1 */
+        {&alpha[2], &sP, &minus_P}, /* s - 1 */
+    };
+    const addition second[] = {
+        {&alpha[6], &sP, &alpha[3]},  /* 2s + 1 */
+        {&alpha[5], &sP, &alpha[2]},  /* 2s - 1 */
+        {&alpha[1], &ssP, &minus_P},  /* s - 3 */
+        {&alpha[4], &ssP, &alpha[2]}, /* 2s - 3 */
+    };
+    const addition third[] = {{&alpha[7], &sP, &alpha[5]}}; /* 3s - 1 */
+    add_each(first, BEC_COUNT(first));
+    add_each(second, BEC_COUNT(second));
+    add_each(third, BEC_COUNT(third));
+    alpha[7] = negated(alpha[7]);
+
+    projective_lanes gathered[GROUPS(TAU_ENTRIES)];
+    affine_lanes normal[GROUPS(TAU_ENTRIES)];
+    gather_points(gathered, alpha, TAU_ENTRIES);
+    normalize_points(F, normal, gathered, GROUPS(TAU_ENTRIES));
+    for (int g = 0; g < GROUPS(TAU_ENTRIES); g++) {
+        BEC_UNROLL for (int j = 0; j < 2; j++) {
+            fe lanes[LANES];
+            fev_split(lanes, &normal[g].c[j]);
+            BEC_UNROLL for (int lane = 0; lane < LANES; lane++) {
+                table[g * LANES + lane].c[j] = in_every_lane(lanes[lane]);
             }
         }
     }
 }
 
-static BEC_NOINLINE void add_in_lane(projective_pair *R, const affine_pair *Q, int lane) {
-    fe sum[3] = {R->c[0].lane[lane], R->c[1].lane[lane], R->c[2].lane[lane]};
-    const fe term[2] = {Q->c[0].lane[lane], Q->c[1].lane[lane]};
-    single_lambda_add_mixed(sum, sum, term);
-    BEC_UNROLL for (int j = 0; j < 3; j++) {
-        R->c[j].lane[lane] = sum[j];
-    }
-}
-
-BEC_INLINE void add_step(projective_pair *R, const affine_pair *Q) {
-    add_in_lane(R, Q, 0);
-    add_in_lane(R, Q, 1);
-}
-#endif
-
-/* The one loop of both table methods, from the top digit down. Step i looks in table + i stride. */
-BEC_INLINE void sum_halves(bec_lambda halves[2], const bec_digit *digits, int steps, const affine_pair *table,
-                           uint32_t entries, size_t stride, bool with_tau) {
-    projective_pair R = {0};
-    for (int i = steps - 1; i >= 0; i--) {
-        const affine_pair Q = look_up(table + (size_t)i * stride, entries, digits[i], digits[steps + i]);
-        if (i == steps - 1) {
-            R = (projective_pair){{Q.c[0], Q.c[1], in_both_lanes(&bec_fe_one)}};
-            continue;
-        }
-        if (with_tau)
-            tau_step(&R);
-        add_step(&R, &Q);
-    }
-    for (int i = 0; i < 3; i++)
-        store_reduced_pair(halves[0].c[i].w, halves[1].c[i].w, R.c[i]);
-}
-
-static projective_pair frobenius(projective_pair P) {
-    for (int i = 0; i < 3; i++)
-        called_sqr(&P.c[i], &P.c[i]);
-    return P;
-}
-
-/* The eight alpha P of tau.h, each in both lanes. */
-static void tau_table(const bec_field *F, affine_pair table[8], const bec_fe affine[2], int mu) {
-    static const int index[4][2] = {{3, 2}, {6, 5}, {1, 4}, {0, 7}};
-    const projective_pair P = from_affine(affine), minus_P = negated(P), tau_P = frobenius(P);
-    const projective_pair sP = mu == 1 ? tau_P : negated(tau_P), ssP = frobenius(tau_P);
-    projective_pair sums[4], term = blended(P, &minus_P);
-    called_lambda_add(sums[0].c, sP.c, term.c);    /* s + 1, s - 1 */
-    called_lambda_add(sums[1].c, sP.c, sums[0].c); /* 2s + 1, 2s - 1 */
-    term = blended(minus_P, &sums[0]);
-    called_lambda_add(sums[2].c, ssP.c, term.c); /* s - 3, 2s - 3 */
-    called_lambda_add(term.c, sP.c, sums[1].c);
-    term = negated(term);
-    sums[3] = blended(P, &term); /* 1, 1 - 3s */
-
-    affine_pair normal[4];
-    normalize_points(F, normal, sums, 4);
-    for (int i = 0; i < 4; i++) {
-        for (int j = 0; j < 2; j++) {
-            fe first, second;
-            fe2_split(&first, &second, &normal[i].c[j]);
-            fe2_join(&table[index[i][0]].c[j], &first, &first);
-            fe2_join(&table[index[i][1]].c[j], &second, &second);
-        }
-    }
-}
-
-/* A lane adds alpha P to tau^4 r P, where r is a sum of fewer than `steps` digits. The elements r and
+/* A part adds alpha P to tau^4 r P, where r is a sum of fewer than `steps` digits. The elements r and
  * tau^4 r +- alpha are odd, so not zero, and their norms are below (16/9) 16^steps < n, so they are not
  * multiples of delta either: no point is infinity, and no two are equal or opposite. The same holds in
  * tau_table. */
-static void tau_loop(const bec_field *F, bec_lambda halves[2], const bec_digit *digits, const bec_fe P[2],
+static void tau_loop(const bec_field *F, bec_lambda *sums, const bec_digit *digits, const bec_fe P[2],
                      int mu) {
-    affine_pair table[8];
+    affine_lanes table[TAU_ENTRIES];
     tau_table(F, table, P, mu);
-    sum_halves(halves, digits, BEC_TAU_STEPS(M), table, 8, 0, true);
+    sum_parts(sums, digits, TAU_STEPS, look_up_tau, table, 0, true);
 }
 
-enum { BASE_WIDTH = BEC_BASE_WIDTH(M), BASE_STEPS = BEC_BASE_STEPS(M), BASE_ENTRIES = 1 << (BASE_WIDTH - 1) };
-_Static_assert(sizeof(affine_pair) * BASE_STEPS * BASE_ENTRIES <= sizeof(uint64_t) * BEC_BASE_TABLE_WORDS(M),
+/* ---- The fixed-base method ---- */
+
+enum { BASE_ROW = PART_GROUPS * BASE_ENTRIES }; /* the entries of one step */
+_Static_assert(sizeof(affine_lanes) * BASE_STEPS * BASE_ROW <= sizeof(uint64_t) * BEC_BASE_TABLE_WORDS(M),
                "the fixed-base table does not fit");
 
-/* Entry j of step i is (2j + 1) 2^(width i) G in lane 0, and that times 2^(width steps) in lane 1. */
+/* Entry j of step i is (2j + 1) 2^(width (p steps + i)) G in the lane of part p. */
 static void build_base(const bec_field *F, void *table, const bec_fe G[2], const bec_fe *a) {
-    const fe2 a2 = in_both_lanes(a);
-    projective_pair odd[BASE_ENTRIES], twice = from_affine(G);
-    for (int i = 0; i < BASE_WIDTH * BASE_STEPS; i++)
-        called_lambda_double(twice.c, twice.c, &a2);
-    odd[0] = blended(from_affine(G), &twice);
+    const fev a_lanes = in_every_lane(loaded(a->w));
+    projective start[PARTS] = {from_affine(G)};
+    projective_lanes twice;
+    for (int i = 0; i < 3; i++)
+        twice.c[i] = in_every_lane(start[0].c[i]);
+    for (int part = 1; part < PARTS; part++) {
+        for (int i = 0; i < BASE_WIDTH * BASE_STEPS; i++)
+            called_lambda_double(twice.c, twice.c, &a_lanes);
+        for (int i = 0; i < 3; i++)
+            scatter(&start[part].c[i], &twice.c[i], 1);
+    }
+
+    projective_lanes place[PART_GROUPS], row[BASE_ROW]; /* entry 0 of a step, and all its entries */
+    gather_points(place, start, PARTS);
     for (size_t i = 0; i < BASE_STEPS; i++) {
-        called_lambda_double(twice.c, odd[0].c, &a2);
-        for (int j = 1; j < BASE_ENTRIES; j++)
-            called_lambda_add(odd[j].c, odd[j - 1].c, twice.c);
-        normalize_points(F, (affine_pair *)table + i * BASE_ENTRIES, odd, BASE_ENTRIES);
-        called_lambda_add(odd[0].c, odd[BASE_ENTRIES - 1].c, odd[0].c);
+        for (size_t g = 0; g < PART_GROUPS; g++) {
+            projective_lanes *odd = &row[g * BASE_ENTRIES];
+            odd[0] = place[g];
+            called_lambda_double(twice.c, odd[0].c, &a_lanes);
+            for (int j = 1; j < BASE_ENTRIES; j++)
+                called_lambda_add(odd[j].c, odd[j - 1].c, twice.c);
+            called_lambda_add(place[g].c, odd[BASE_ENTRIES - 1].c, odd[0].c);
+        }
+        normalize_points(F, (affine_lanes *)table + i * BASE_ROW, row, BASE_ROW);
     }
 }
 
-/* Up to a power of 2, a lane adds dG to 2^width r G, where the digit d is odd and r is odd. Then r and
+/* Up to a power of 2, a part adds dG to 2^width r G, where the digit d is odd and r is odd. Then r and
  * 2^width r +- d are odd and below 2^(width steps) < n in magnitude: again no exceptional input. */
-static void base_loop(bec_lambda halves[2], const bec_digit *digits, const void *table) {
-    sum_halves(halves, digits, BASE_STEPS, table, BASE_ENTRIES, BASE_ENTRIES, false);
+static void base_loop(bec_lambda *sums, const bec_digit *digits, const void *table) {
+    sum_parts(sums, digits, BASE_STEPS, look_up_base, table, BASE_ENTRIES, false);
 }
+
+/* ---- The ladder ---- */
 
 BEC_INLINE void swap_if(fe P[2], fe Q[2], uint32_t bit) {
     const fe_mask mask = fe_mask_equal(bit, 1);

@@ -53,18 +53,18 @@ static inline void trace_words(const char *before, const uint64_t *words, size_t
 #define TRACE_NUMBER(words, count) trace_words("\t", words, count)
 #define TRACE_SCALAR(words) TRACE_NUMBER(words, bec_trace_words)
 
-#ifdef BEC_M /* in a backend, where an element is an fe or an fe2 */
-#define TRACE_LANES(p)                                              \
-    ({                                                              \
-        fe lane_[2];                                                \
-        uint64_t words_[BEC_MAX_WORDS + 1];                         \
-        const int pair_ = _Generic(*(p), fe2: 1, default: 0);       \
-        if (pair_)                                                  \
-            fe2_split(&lane_[0], &lane_[1], (const fe2 *)(p));      \
-        TRACE_EACH(l_, 1 + pair_, {                                 \
-            fe_store(words_, pair_ ? &lane_[l_] : (const fe *)(p)); \
-            trace_words(":", words_, bec_trace_words);              \
-        })                                                          \
+#ifdef BEC_M /* in a backend, where an element is an fe or an fev */
+#define TRACE_LANES(p)                                                 \
+    ({                                                                 \
+        fe lane_[LANES];                                               \
+        uint64_t words_[BEC_MAX_WORDS + 1];                            \
+        const int several_ = _Generic(*(p), fev: 1, default: 0);       \
+        if (several_)                                                  \
+            fev_split(lane_, (const fev *)(p));                        \
+        TRACE_EACH(l_, several_ ? LANES : 1, {                         \
+            fe_store(words_, several_ ? &lane_[l_] : (const fe *)(p)); \
+            trace_words(":", words_, bec_trace_words);                 \
+        })                                                             \
     })
 #else
 #define TRACE_LANES(p) trace_words(":", (p)->w, bec_trace_words)
@@ -133,17 +133,28 @@ static inline void trace_words(const char *before, const uint64_t *words, size_t
         TRACE_TABLE(S, term_->table, used_);                                      \
     })
 
-/* The digits and the table of the constant-time loop. The fixed base has a table for each step. */
-#define TRACE_HALVES(digits, steps, table, entries, stride)                                                \
-    ({                                                                                                     \
-        TRACE("digits", TRACE_EACH(d_, 2 * (steps), {                                                      \
-                  const int odd_ = 2 * ((digits)[d_] % (1 << BEC_DIGIT_SIGN_SHIFT)) + 1;                   \
-                  TRACE_INT((digits)[d_] >> BEC_DIGIT_SIGN_SHIFT ? -odd_ : odd_);                          \
-              }));                                                                                         \
-        TRACE_EACH(                                                                                        \
-            i_, (stride) ? (steps) : 1,                                                                    \
-            TRACE("table",                                                                                 \
-                  TRACE_EACH(u_, entries, TRACE_ELEMENTS("x_lambda", (table)[i_ * (stride) + u_].c, 2)))); \
+/* A point for each part of the constant-time loop, shown as lanes. Those of group g are at P + g stride. */
+#define TRACE_PARTS(name, P, stride)                                             \
+    ({                                                                           \
+        TRACE_WORD(name);                                                        \
+        TRACE_EACH(e_, BEC_COUNT((P)->c), {                                      \
+            TRACE_PRINT(" %p", (const void *)&(P)->c[e_]);                       \
+            TRACE_EACH(g_, PART_GROUPS, TRACE_LANES(&(P)[g_ * (stride)].c[e_])); \
+        })                                                                       \
+    })
+
+/* The digits and the table of that loop. The fixed base has a table for each step. */
+#define TRACE_SUM_PARTS(digits, steps, table, stride)                                                        \
+    ({                                                                                                       \
+        TRACE("digits", TRACE_EACH(d_, PARTS * (steps), {                                                    \
+                  const int odd_ = 2 * ((digits)[d_] % (1 << BEC_DIGIT_SIGN_SHIFT)) + 1;                     \
+                  TRACE_INT((digits)[d_] >> BEC_DIGIT_SIGN_SHIFT ? -odd_ : odd_);                            \
+              }));                                                                                           \
+        TRACE_EACH(                                                                                          \
+            i_, (stride) ? (steps) : 1,                                                                      \
+            TRACE("table",                                                                                   \
+                  TRACE_EACH(u_, (stride) ? (stride) : TAU_ENTRIES,                                          \
+                             TRACE_PARTS("x_lambda", &(table)[i_ * PART_GROUPS * (stride) + u_], stride)))); \
     })
 
 #endif

@@ -47,8 +47,8 @@ PROBES = {
         ("reduce", At.EXIT, 'TRACE("remainder", TRACE_NUMBER(r[0], half), TRACE_NUMBER(r[1], half))'),
     ],
     "src/template/loops.h": [
-        ("sum_halves", At.ENTRY, "TRACE_HALVES(digits, steps, table, entries, stride)"),
-        ("sum_halves", At.ITERATION, 'TRACE_ITERATION(i, TRACE_ELEMENTS("lambda", R.c, 3))'),
+        ("sum_parts", At.ENTRY, "TRACE_SUM_PARTS(digits, steps, table, stride)"),
+        ("sum_parts", At.ITERATION, 'TRACE_ITERATION(i, TRACE_PARTS("lambda", R, 1))'),
         ("ladder_loop", At.ENTRY, 'TRACE("residue", TRACE_SCALAR(k))'),
         (
             "ladder_loop",

@@ -65,7 +65,7 @@ def tau_reduction(curve: Curve, sizes: Sizes, stored: Mapping[str, int]) -> Cond
 
 def tau_recoding(curve: Curve, sizes: Sizes) -> Conditions:
     m = curve.field.m
-    count, held = 2 * sizes.of("BEC_TAU_STEPS", m), sizes.of("BEC_TAU_WORDS", m)
+    count, held = 2 * sizes.steps("BEC_TAU_DIGITS", m), sizes.of("BEC_TAU_WORDS", m)
     yield f"the buffer holds {count} digits", count <= sizes.array("multiply_by_tau.digits")
     radius = [root(odd_rounding() * curve.n)]
     for _ in range(count - 1):
@@ -85,7 +85,7 @@ def tau_recoding(curve: Curve, sizes: Sizes) -> Conditions:
 
 def tau_additions(curve: Curve, sizes: Sizes) -> Conditions:
     """rP is infinity only if δ divides r, which for r ≠ 0 needs N(r) ≥ n."""
-    steps = sizes.of("BEC_TAU_STEPS", curve.field.m)
+    steps = sizes.steps("BEC_TAU_DIGITS", curve.field.m)
     yield "every digit is odd", all(alpha.odd for alpha in ALPHA)
     norm = max(alpha.norm for alpha in ALPHA) * sum(4**i for i in range(steps)) ** 2
     yield "a sum of a half's digits has a norm below (16/9)·16^steps", norm < Fraction(16, 9) * 16**steps
@@ -104,7 +104,7 @@ def tau_additions(curve: Curve, sizes: Sizes) -> Conditions:
 
 
 def fixed_base(curve: Curve, sizes: Sizes) -> Conditions:
-    width, steps = (sizes.of(macro, curve.field.m) for macro in ("BEC_BASE_WIDTH", "BEC_BASE_STEPS"))
+    width, steps = sizes.of("BEC_BASE_WIDTH", curve.field.m), sizes.steps("BEC_BASE_DIGITS", curve.field.m)
     yield f"the buffer holds {2 * steps} digits", 2 * steps <= sizes.array("multiply_generator.digits")
     yield "the digits reach n", curve.n < 2 ** (2 * width * steps)
     yield "an index leaves the sign's bit free", width - 1 <= sizes["BEC_DIGIT_SIGN_SHIFT"]

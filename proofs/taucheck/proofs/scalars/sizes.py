@@ -23,7 +23,7 @@ CONSTANTS = (
     *("BEC_DIVSTEPS", "GROWTH_BITS", "BEC_NAF_MAX_WIDTH"),
 )
 FUNCTIONS = (
-    *("BEC_TAU_WORDS", "BEC_TAU_STEPS", "COORDINATE_BITS", "BEC_BASE_WIDTH", "BEC_BASE_STEPS"),
+    *("BEC_TAU_WORDS", "BEC_TAU_DIGITS", "COORDINATE_BITS", "BEC_BASE_WIDTH", "BEC_BASE_DIGITS"),
     *("INVERSE_STEPS", "INVERSE_WORDS", "BEC_STEP_WORDS", "FULL_WORDS"),
 )
 """Macros of one argument."""
@@ -42,6 +42,10 @@ class Sizes:
 
     def of(self, macro: str, argument: int) -> int:
         return self.tables[macro][ARGUMENTS.index(argument)]
+
+    def steps(self, digits: str, m: int, parts: int = 2) -> int:
+        """The length of each part, for one of the macros that count digits."""
+        return -(-self.of(digits, m) // parts)
 
     def array(self, name: str) -> int:
         if name not in self.arrays:
