@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -20,6 +21,9 @@ PYTHON = VENV / "bin" / "python"
 LOCKS = ROOT / "ci" / "locks"
 COULD_NOT_CHECK = 3
 INTERRUPTED = 130
+WITH_WHEELS = ((3, 12), (3, 11))
+NEEDING_A_COMPILER = ((3, 14), (3, 13))
+"""SageMath's wheels stop after these, and one of its dependencies has none for them."""
 
 
 class SetupError(Exception):
@@ -52,6 +56,31 @@ def ready(group: str) -> bool:
     return PYTHON.exists() and stamp(group).exists() and stamp(group).read_text() == fingerprint(group)
 
 
+def obstacle() -> str | None:
+    """Why the packages cannot be installed for this Python."""
+    version = sys.version_info[:2]
+    name = f"Python {version[0]}.{version[1]}"
+    if version in WITH_WHEELS:
+        return None
+    if version not in NEEDING_A_COMPILER or sysconfig.get_config_var("Py_GIL_DISABLED"):
+        return f"SageMath has no wheels for this {name}"
+    compiler = (os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc").split()[0]
+    if not shutil.which(compiler) or not Path(sysconfig.get_path("include"), "Python.h").exists():
+        return f"on {name} the package memory-allocator needs a C compiler ({compiler}) and Python's headers"
+    return None
+
+
+def find_python() -> str:
+    """This interpreter if it will do, else an older one from the path."""
+    if not (reason := obstacle()):
+        return sys.executable
+    for major, minor in WITH_WHEELS:
+        if found := shutil.which(f"python{major}.{minor}"):
+            say(f"{reason}, so {found} is used")
+            return found
+    raise SetupError(f"{reason}; put python3.12 or python3.11 on the path, with `uv python install 3.12` say")
+
+
 def find_pip(scratch: Path) -> list[str]:
     """The interpreter's own pip, else one from `ensurepip`, else any on the path."""
     quiet = subprocess.DEVNULL
@@ -82,16 +111,19 @@ def find_uv(scratch: Path, env: dict[str, str]) -> Path:
 
 
 def install(group: str) -> None:
+    python = find_python()
     say(f"setting up {VENV}: SageMath, Z3, CMake and more, about 2 GB, once")
     finished = any(VENV.glob("*.stamp")) and PYTHON.exists()
     for old in VENV.glob("*.stamp"):
         old.unlink()
     env = dict(os.environ)
     with tempfile.TemporaryDirectory() as scratch:
+        if not os.access(env.get("XDG_CACHE_HOME") or Path.home(), os.W_OK):
+            env.setdefault("UV_CACHE_DIR", f"{scratch}/cache")
         uv = find_uv(Path(scratch), env)
         if not finished:  # a package may be half there and yet recorded as installed
             shutil.rmtree(VENV, ignore_errors=True)
-            step("creating the environment", uv, "venv", "--quiet", "--python", sys.executable, VENV, env=env)
+            step("creating the environment", uv, "venv", "--quiet", "--python", python, VENV, env=env)
         pip: list[str | Path] = [uv, "pip", "install", "--python", PYTHON]
         step(
             "installing the pinned packages", *pip, "--require-hashes", "-r", LOCKS / f"{group}.txt", env=env

@@ -1,4 +1,4 @@
-# Runs the gate. Its JUnit file, its findings and the audit report are kept whatever the verdict.
+# Runs ci/test. The gate's JUnit file, its findings and the audit report are kept whatever the verdict.
 name: gate
 
 on:
@@ -17,7 +17,7 @@ concurrency:
 jobs:
   gate:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
@@ -40,19 +40,22 @@ jobs:
           key: proofs-${{ hashFiles('proofs/taucheck/**') }}-${{ github.sha }}
           restore-keys: proofs-${{ hashFiles('proofs/taucheck/**') }}-
 
-      - name: Run the gate
-        run: ./taucheck gate --junit results/gate.xml
+      - name: Run the linters, the gate and the tests
+        run: ci/test
 
       - name: Write the report
         if: ${{ !cancelled() }}
-        run: ./taucheck report --out results/report
+        run: ./taucheck report --out .taucheck/report
 
       - name: Keep the JUnit file and the report
         if: ${{ !cancelled() }}
         uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
           name: gate
-          path: results/
+          path: |
+            .taucheck/gate.xml
+            .taucheck/report/
+          include-hidden-files: true
           if-no-files-found: error
 
       - name: Keep the findings

@@ -74,5 +74,25 @@ def test_a_failed_set_up_is_could_not_check(checkout):
     assert "Traceback" not in done.stderr
 
 
+def run_as(version, checkout):
+    """With only the checkout on the path, so that there is no compiler and no other Python."""
+    program = (
+        f"import runpy, sys; script = runpy.run_path('ci/bootstrap.py'); sys.version_info = {version}; "
+        "sys.exit(script['main']('runtime', 'taucheck'))"
+    )
+    command, environment = [sys.executable, "-c", program], {"PATH": str(checkout)}
+    return subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(("version", "cause"), [((3, 15), "has no wheels"), ((3, 13), "needs a C compiler")])
+def test_a_python_that_cannot_work_is_refused_at_once_or_gives_way(checkout, version, cause):
+    done = run_as(version, checkout)
+    assert (done.returncode, cause in done.stderr, (checkout / "calls").exists()) == (3, True, False)
+    (checkout / "python3.12").symlink_to(sys.executable)
+    (checkout / "uv").write_text('#!/bin/sh\necho "$@" > calls; exit 1')
+    run_as(version, checkout)
+    assert f"--python {checkout}/python3.12 " in (checkout / "calls").read_text()
+
+
 def test_the_locks_name_no_address():
     assert not [path.name for path in (ROOT / "ci" / "locks").iterdir() if "://" in path.read_text()]

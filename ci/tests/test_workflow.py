@@ -35,7 +35,7 @@ def test_actionlint_accepts_it(path):
     [
         ("!cancelled()", "!canceled()", 'undefined function "canceled"'),
         ("contents: read", "content: read", "unknown permission scope"),
-        ("--junit results/gate.xml", "--junit $HOME/gate.xml", "shellcheck reported"),
+        ("--out .taucheck/report", "--out $HOME/report", "shellcheck reported"),
     ],
 )
 def test_actionlint_catches_a_planted_fault(right, wrong, complaint):
@@ -45,17 +45,18 @@ def test_actionlint_catches_a_planted_fault(right, wrong, complaint):
 
 
 def test_the_results_of_a_failed_gate_are_kept_and_it_fails_the_job():
-    gate, report = (step for step in STEPS if step.get("run", "").startswith("./taucheck"))
+    tests = next(step for step in STEPS if step.get("run") == "ci/test")
+    report = next(step for step in STEPS if step.get("run", "").startswith("./taucheck report"))
     upload = next(step for step in STEPS if "upload-artifact" in step.get("uses", ""))
-    assert STEPS.index(gate) < STEPS.index(report) < STEPS.index(upload)
+    assert STEPS.index(tests) < STEPS.index(report) < STEPS.index(upload)
     assert report["if"] == upload["if"] == "${{ !cancelled() }}"
     assert "continue-on-error" not in TEXT
-    commands = typer.main.get_command(application()).commands
-    for step, expected in ((gate, ["gate", "--junit"]), (report, ["report", "--out"])):
-        _, command, option, path = shlex.split(step["run"])
-        assert [command, option] == expected
-        assert any(option in parameter.opts for parameter in commands[command].params)
-        assert path.startswith(upload["with"]["path"])
+    junit, site = upload["with"]["path"].split()
+    assert f"--junit {junit}" in resources.path("ci/test").read_text(encoding="utf-8")
+    _, command, option, path = shlex.split(report["run"])
+    options = typer.main.get_command(application()).commands[command].params
+    assert any(option in parameter.opts for parameter in options)
+    assert f"{path}/" == site
 
 
 def test_it_can_only_read_and_its_actions_are_pinned():

@@ -7,7 +7,9 @@
 # shellcheck disable=SC2086  # the compilers and their flags are lists of words
 set -euo pipefail
 : "${CC:?}" "${CXX:?}" "${CFLAGS:?}" "${LIB_FUZZING_ENGINE:?}" "${OUT:?}" "${WORK:?}"
-root=$(cd "$(dirname "$0")/../.." && pwd)
+# OSS-Fuzz runs a copy of this script, in $SRC, which holds the checkout.
+root=$(realpath "$(dirname "$0")/../..")
+[[ -f $root/ci/bootstrap.py ]] || root=$(realpath "${SRC:?}/taucheck")
 mkdir -p "$OUT" "$WORK"
 OUT=$(realpath "$OUT") WORK=$(realpath "$WORK") IMPL=$(realpath "${IMPL:-$root/impl}")
 

@@ -37,7 +37,7 @@ def valgrind_can_run(request):
     if "valgrind" in request.node.name:
         try:
             toolchain.valgrind()
-        except toolchain.NoDebugSymbols as reason:
+        except toolchain.CannotRunHere as reason:
             pytest.skip(str(reason))
 
 

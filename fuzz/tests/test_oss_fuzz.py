@@ -33,11 +33,14 @@ def test_the_fuzzer_runs_alone_and_crashes_on_a_planted_fault(tmp_path):
         "WORK": tmp_path / "work",
         "PYTHON": sys.executable,
         "IMPL": impl,
+        "SRC": tmp_path,
     }
+    (tmp_path / "taucheck").symlink_to(ROOT)
+    script = shutil.copy(ROOT / "fuzz" / "oss-fuzz" / "build.sh", tmp_path)
 
     def build():
         environment = os.environ | {name: str(value) for name, value in variables.items()}
-        subprocess.run([ROOT / "fuzz" / "oss-fuzz" / "build.sh", "K-163"], env=environment, check=True)
+        subprocess.run([script, "K-163"], env=environment, check=True)
 
     def run(*arguments):
         command = [out / "bec_gf163_fuzzer", "-seed=1", *arguments]

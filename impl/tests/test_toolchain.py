@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from taucheck.impl import packages, toolchain
+from taucheck.impl import mirrors, packages, toolchain
 from taucheck.impl.packages import Pin
+from taucheck.runtime import children
 from taucheck.spec.errors import CouldNotCheck
 
 WORKS = "#!/bin/sh\necho valgrind-3.27.1\n"
@@ -35,7 +36,7 @@ def path(tmp_path, monkeypatch):
 @pytest.fixture
 def installer(monkeypatch):
     """Stands in for the download. Holds the exit statuses that it has yet to give."""
-    statuses, run = [], subprocess.run
+    statuses, run = [], children.run
 
     def fake(command, **options):
         if packages.__name__ not in command:
@@ -45,7 +46,7 @@ def installer(monkeypatch):
         script(pin.program, WORKS)
         return subprocess.CompletedProcess(command, statuses.pop(0))
 
-    monkeypatch.setattr(subprocess, "run", fake)
+    monkeypatch.setattr(children, "run", fake)
     return statuses
 
 
@@ -67,7 +68,7 @@ def test_a_broken_tool_is_passed_over_and_a_probe_is_remembered(path, tmp_path):
 def test_missing_debug_symbols_are_named_and_nothing_is_installed(path):
     complaint = "echo 'valgrind:  Fatal error at startup: a function redirection' >&2"
     script(path / "valgrind", f'{WORKS}[ "$1" = --version ] || {{ {complaint}; exit 1; }}\n')
-    with pytest.raises(toolchain.NoDebugSymbols, match="libc6-dbg"):
+    with pytest.raises(toolchain.CannotRunHere, match="libc6-dbg"):
         toolchain.valgrind()
 
 
@@ -102,3 +103,44 @@ def test_the_default_compiler(path, monkeypatch):
     monkeypatch.setenv("CC", "absent")
     with pytest.raises(CouldNotCheck, match="CC is 'absent'"):
         toolchain.default_compiler()
+
+
+def test_a_damaged_install_is_done_again(installer):
+    installer += [0, 0]
+    toolchain.valgrind().write_bytes(b"\xff")
+    assert toolchain.valgrind().read_text() == WORKS
+
+
+def test_a_sanitizer_that_cannot_run_costs_only_its_own_checks(path):
+    script(path / "llvm-symbolizer", WORKS)
+    compiler = r"""#!/bin/sh
+        case "$*" in *=thread*) body='echo unexpected memory mapping >&2; exit 66';; esac
+        for output; do :; done
+        printf '#!/bin/sh\n%s\n' "$body" > "$output" && /bin/chmod +x "$output"
+    """
+    assert script(path / "clang", compiler) == toolchain.clang()
+    toolchain.require_sanitizer("memory")
+    with pytest.raises(toolchain.CannotRunHere, match=r"thread sanitizer .* unexpected memory mapping"):
+        toolchain.require_sanitizer("thread")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "channel_alias: file:///mirror/",
+        "\ufeffcustom_channels:\r\n  conda-forge: file:///mirror\r\n",
+        "channel_alias: file:///other\nmirrored_channels: {conda-forge: [file:///mirror/conda-forge]}",
+        "channels: [defaults, file:///mirror/conda-forge]",
+    ],
+)
+def test_the_installer_goes_to_the_users_mirror(settings, tmp_path, monkeypatch, capfd):
+    (tmp_path / "condarc").write_text(settings, encoding="utf-8")
+    monkeypatch.setenv("CONDARC", str(tmp_path / "condarc"))
+    for name in ("CONDA_CHANNELS", "CONDA_CHANNEL_ALIAS", "MAMBA_CHANNEL_ALIAS", "MAMBARC"):
+        monkeypatch.delenv(name, raising=False)
+    assert mirrors.locate("conda-forge") == "file:///mirror/conda-forge"
+    with pytest.raises(CouldNotCheck, match="could not install"):
+        toolchain.valgrind()
+    assert "/mirror/conda-forge" in capfd.readouterr().err
+    monkeypatch.setenv("CONDA_CHANNEL_ALIAS", "file:///variable")
+    assert mirrors.locate("conda-forge") == "file:///variable/conda-forge"

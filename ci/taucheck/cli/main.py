@@ -1,16 +1,19 @@
 """The `taucheck` command."""
 
+import errno
 import importlib
-import os
 import pkgutil
+import signal
 import sys
 
 import typer
 
-from taucheck.cli import commands
-from taucheck.spec.errors import Exit, TaucheckError, printable
+from taucheck.cli import commands, streams
+from taucheck.runtime.progress import say
+from taucheck.spec.errors import Exit, TaucheckError
 
 INTERRUPTED = 130
+_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def application() -> typer.Typer:
@@ -29,25 +32,34 @@ def application() -> typer.Typer:
     return app
 
 
-def _fail(message: str, status: int) -> None:
-    print(f"taucheck: {printable(message)}", file=sys.stderr)
-    sys.exit(status)
-
-
-def main() -> None:
+def _status() -> int:
     try:
         application()(prog_name="taucheck")
+    except SystemExit as ending:
+        return int(ending.code or 0)
     except TaucheckError as error:
-        _fail(str(error), error.status)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
-        sys.exit(Exit.COULD_NOT_CHECK)
+        say(str(error))
+        return error.status
     except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        _fail(cause, Exit.BAD_INPUT if error.filename else Exit.COULD_NOT_CHECK)
+        say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        # A full disk is no fault of the user's input.
+        return Exit.BAD_INPUT if error.filename and error.errno not in _FULL else Exit.COULD_NOT_CHECK
     except KeyboardInterrupt:
-        _fail("interrupted", INTERRUPTED)
+        say("interrupted")
+        return INTERRUPTED
     except Exception:
         # A fault in the harness says nothing about the code under test, so it must not exit with 1.
         sys.excepthook(*sys.exc_info())
-        _fail("internal error", Exit.COULD_NOT_CHECK)
+        say("internal error")
+        return Exit.COULD_NOT_CHECK
+    return Exit.HELD
+
+
+def main() -> None:
+    streams.guard()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = _status()
+    if (failure := streams.output_failure()) and not isinstance(failure, BrokenPipeError):
+        say(f"could not write the output: {failure.strerror}")
+        status = status or Exit.COULD_NOT_CHECK
+    sys.exit(status)

@@ -66,7 +66,7 @@ def _version(compiler: str | Path | None) -> str:
 
 def _cpu() -> str:
     try:
-        model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(errors="replace"), re.M)
+        model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text("utf-8", "replace"), re.M)
     except OSError:
         model = None
     return f"{model[1]} ({platform.machine()})" if model else platform.machine()

@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn, TypeVar
 from xml.etree import ElementTree
@@ -185,6 +184,5 @@ def conclude(
         saved &= _save(junit_file, as_junit(records))
     if not saved and status is Exit.HELD:
         status = Exit.COULD_NOT_CHECK
-    with suppress(OSError):  # the verdict stands whether or not anybody reads it
-        show(records, status)
+    show(records, status)
     raise typer.Exit(status)

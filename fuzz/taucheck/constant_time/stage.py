@@ -155,7 +155,7 @@ def valgrind_jobs(settings: Settings, flavour: Flavour) -> Iterator[Job]:
         return
     try:
         toolchain.valgrind()
-    except toolchain.NoDebugSymbols as reason:
+    except toolchain.CannotRunHere as reason:
         yield from _settled("valgrind", wanted, Outcome.NOT_RUN, str(reason))
         return
     made = driver.make(settings.selection.fields, flavour, settings.impl)

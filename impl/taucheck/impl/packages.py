@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import os
 import shutil
-import subprocess
 import sys
 import tomllib
 from dataclasses import dataclass
@@ -12,18 +11,19 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from taucheck.runtime.cache import cache_directory
+from taucheck.impl import mirrors
+from taucheck.runtime import children
+from taucheck.runtime.cache import cache_directory, preferred_cache
+from taucheck.runtime.progress import say
 from taucheck.spec.errors import CouldNotCheck
 
 OPT_OUT = "TAUCHECK_NO_INSTALL"
+_STAMP = "installed"
+"""Written last: a folder without it is the remains of an interrupted install."""
 
 
 def forbidden() -> bool:
     return os.environ.get(OPT_OUT, "") not in ("", "0")
-
-
-def _say(message: str) -> None:
-    print(f"taucheck: {message}", file=sys.stderr, flush=True)
 
 
 @dataclass(frozen=True)
@@ -44,19 +44,20 @@ class Pin:
     @property
     def prefix(self) -> Path:
         digest = hashlib.sha256(repr((self.channel, self.packages)).encode()).hexdigest()
-        return cache_directory("toolchains") / f"{self.name}-{digest[:12]}"
+        name = f"{self.name}-{digest[:12]}"
+        kept = preferred_cache() / "toolchains" / name  # of use even if it is read-only
+        return kept if os.access(kept / _STAMP, os.F_OK) else cache_directory("toolchains") / name
 
     @property
     def program(self) -> Path:
         return self.prefix / "bin" / (self.executable or self.name)
 
-    @property
-    def _stamp(self) -> Path:
-        """Written last: a folder without it is the remains of an interrupted install."""
-        return self.prefix / "installed"
-
     def installed(self) -> bool:
-        return self._stamp.exists() and self.program.exists()
+        return (self.prefix / _STAMP).exists() and self.program.exists()
+
+    def forget(self) -> None:
+        """Have it installed afresh."""
+        (self.prefix / _STAMP).unlink(missing_ok=True)
 
     def install(self) -> Path:
         """The program, installed first if need be. Concurrent callers wait for one install."""
@@ -68,7 +69,7 @@ class Pin:
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            _say(f"waiting for another run to install {self.purpose}")
+            say(f"waiting for another run to install {self.purpose}")
             lock.acquire()
         try:
             if not self.installed():
@@ -78,31 +79,34 @@ class Pin:
         return self.program
 
     def _install(self) -> None:
-        _say(f"installing {self.purpose} from {self.channel} into {self.prefix}")
-        _say(f"this takes about {self.size}, once; set {OPT_OUT}=1 to forbid it")
+        say(f"installing {self.purpose} from {self.channel} into {self.prefix}")
+        say(f"this takes about {self.size}, once; set {OPT_OUT}=1 to forbid it")
         shutil.rmtree(self.prefix, ignore_errors=True)
-        # In a process of its own: the installer starts threads, and the harness forks later.
-        command = [sys.executable, "-m", __name__, self.name]
-        if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2).returncode:
+        # In a process of its own: the installer starts threads that it cannot stop.
+        if children.run([sys.executable, "-P", "-m", __name__, self.name], stdout=2, stderr=2).returncode:
             raise CouldNotCheck(f"could not install {self.purpose}; mend the cause above and try again")
-        self._stamp.touch()
+        (self.prefix / _STAMP).touch()
 
 
 async def _download(pin: Pin) -> None:
     import rattler
 
     scratch = pin.prefix / "downloads"
-    _say(f"resolving {', '.join(pin.packages)}")
+    config = rattler.Config.load_from_default_locations("pixi")  # its mirrors, proxies and certificates
+    client = rattler.Client.from_config(config)
+    say(f"resolving {', '.join(pin.packages)}")
     records = await rattler.solve(
-        [pin.channel],
+        [mirrors.locate(pin.channel)],
         pin.packages,
-        gateway=rattler.Gateway(cache_dir=scratch / "index"),
+        gateway=rattler.Gateway(cache_dir=scratch / "index", client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
-    _say(f"downloading {len(records)} packages, {sum(r.size or 0 for r in records) // 10**6} MB")
-    await rattler.install(records, pin.prefix, cache_dir=scratch / "packages", execute_link_scripts=False)
+    say(f"downloading {len(records)} packages, {sum(r.size or 0 for r in records) // 10**6} MB")
+    await rattler.install(
+        records, pin.prefix, cache_dir=scratch / "packages", execute_link_scripts=False, client=client
+    )
     shutil.rmtree(scratch)
-    _say(f"installed {pin.purpose}")
+    say(f"installed {pin.purpose}")
 
 
 if __name__ == "__main__":
@@ -113,5 +117,5 @@ if __name__ == "__main__":
     except KeyboardInterrupt:
         pass
     except Exception as error:  # the installer's errors have no common base
-        _say(" ".join(str(error).split()))
+        say(" ".join(str(error).split()))
     os._exit(status)  # its threads may outlive the interpreter's shutdown

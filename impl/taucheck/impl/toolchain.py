@@ -4,33 +4,35 @@ Whether a tool does the job is settled by using it on a tiny program. A success 
 as the tool's file stays the same. A failure is not, since installing a package may mend it.
 """
 
-import hashlib
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from taucheck.impl.packages import Pin
+from taucheck.runtime import children
 from taucheck.runtime.cache import cache_directory
+from taucheck.runtime.digests import digest
 from taucheck.spec.backends import ON_AARCH64
 from taucheck.spec.errors import CouldNotCheck, printable, quoted
 
 OLDEST_CLANG = 14
 PROBE_SECONDS = 120
 
-_MAIN = f"""
+_MAIN = "int main(int argc, char **argv) { return argc != 1 || !argv[0]; }\n"
+_FUZZER = f"""
 #include <string.h>
 #if __clang_major__ < {OLDEST_CLANG}
 #error this clang is too old
 #endif
-int main(int argc, char **argv) {{ return argc != 1 || !strlen(argv[0]); }}
+int LLVMFuzzerTestOneInput(const char *data, size_t size) {{ return 0; }}
 """
-_FUZZER = "int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }\n"
+_SYSTEM_ROOT = ("--sysroot=/",)
 _PMULL = """
 #include <arm_neon.h>
 int main(int argc, char **argv) { return vmull_p64(argc + 2, 3) != 5; }
@@ -38,8 +40,11 @@ int main(int argc, char **argv) { return vmull_p64(argc + 2, 3) != 5; }
 _EMULATED_CPU = "cortex-a72"  # Armv8.0 with PMULL: any later instruction faults
 
 
-class NoDebugSymbols(CouldNotCheck):
-    """No valgrind can run on this machine, and only root can change that."""
+Probe = Callable[[Path, Path], None]
+
+
+class CannotRunHere(CouldNotCheck):
+    """No build of a tool can run on this machine, and only root can change that."""
 
 
 class _Unsuitable(Exception):
@@ -48,19 +53,11 @@ class _Unsuitable(Exception):
 
 def _run(*command: str | Path, source: str = "", cwd: Path | None = None) -> str:
     try:
-        done = subprocess.run(
-            command,
-            input=source,
-            cwd=cwd,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=PROBE_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
+        done = children.run(command, input=source, cwd=cwd, timeout=PROBE_SECONDS)
+    except CouldNotCheck as error:
         raise _Unsuitable(str(error)) from None
     if done.returncode:
-        raise _Unsuitable(done.stderr.strip().partition("\n")[0] or f"exit status {done.returncode}")
+        raise _Unsuitable(done.stderr.strip().partition("\n")[0] or children.ending(done.returncode))
     return done.stdout
 
 
@@ -76,10 +73,24 @@ def _probe_clang(compiler: Path, scratch: Path) -> None:
     program = scratch / "probe"
     _run(compiler, "-fsanitize=fuzzer,address,undefined", "-xc", "-", "-o", program, source=_FUZZER)
     _run(program, "-runs=1", "-detect_leaks=0", cwd=scratch)
-    for sanitizer in ("memory", "thread"):
-        _run(compiler, f"-fsanitize={sanitizer}", "-xc", "-", "-o", program, source=_MAIN)
-        for _ in range(16):  # older runtimes crash at some of the addresses that newer kernels pick
-            _run(program)
+
+
+def _probe_sanitizer(name: str, compiler: Path, scratch: Path) -> None:
+    _run(compiler, f"-fsanitize={name}", "-xc", "-", "-o", scratch / "probe", source=_MAIN)
+    for _ in range(16):  # a runtime may crash at only some of the addresses that the kernel picks
+        _run(scratch / "probe")
+
+
+def _probe_memory(compiler: Path, scratch: Path) -> None:
+    _probe_sanitizer("memory", compiler, scratch)
+
+
+def _probe_thread(compiler: Path, scratch: Path) -> None:
+    _probe_sanitizer("thread", compiler, scratch)
+
+
+def _probe_system_root(compiler: Path, scratch: Path) -> None:
+    _run(compiler, *_SYSTEM_ROOT, "-fsanitize=fuzzer", "-xc", "-", "-o", scratch / "probe", source=_FUZZER)
 
 
 def _probe_valgrind(program: Path, _: Path) -> None:
@@ -90,7 +101,7 @@ def _probe_valgrind(program: Path, _: Path) -> None:
         _run(program, "--quiet", "--tool=memcheck", shutil.which("true") or "true")
     except _Unsuitable as reason:
         if "a function redirection" in str(reason):
-            raise NoDebugSymbols(
+            raise CannotRunHere(
                 "valgrind cannot run without the C library's debug symbols (libc6-dbg, glibc-debuginfo)"
             ) from None
         raise
@@ -118,11 +129,11 @@ def _probe_java(program: Path, _: Path) -> None:
         raise _Unsuitable("it is older than 11, or has no compiler")
 
 
-def _fault(program: Path, probe: Callable[[Path, Path], None]) -> str | None:
+def _fault(program: Path, probe: Probe) -> str | None:
     """Why the program fails the probe, or None if it passes."""
     status = program.stat()
     identity = (probe.__name__, program.resolve(), status.st_size, status.st_mtime_ns, os.uname().release)
-    passed = cache_directory("toolchains", "probed") / hashlib.sha256(repr(identity).encode()).hexdigest()
+    passed = cache_directory("toolchains", "probed") / digest(identity)
     if not passed.exists():
         with tempfile.TemporaryDirectory(dir=passed.parent) as scratch:
             try:
@@ -150,10 +161,14 @@ def _named_by(variable: str) -> Path | None:
     raise CouldNotCheck(f"{variable} is {quoted(name)}, which is not a program")
 
 
-def _find(name: str, variable: str, pin: Pin, probe: Callable[[Path, Path], None]) -> Path:
+def _find(name: str, variable: str, pin: Pin, probe: Probe, wish: Probe | None = None) -> Path:
+    """The machine's own program is preferred to the pinned one only if it passes `wish` too."""
     program = _named_by(variable)
+    if not program and pin.installed() and _fault(pin.program, probe):
+        pin.forget()  # it is damaged
     if not program and not pin.installed():
-        program = next((path for path in _on_path(name) if not _fault(path, probe)), None)
+        suitable = (path for path in _on_path(name) if not _fault(path, probe))
+        program = next((path for path in suitable if not (wish and _fault(path, wish))), None)
     program = program or pin.install()
     if reason := _fault(program, probe):
         raise CouldNotCheck(f"this needs {pin.purpose}, and {program} does not work here: {reason}")
@@ -162,8 +177,23 @@ def _find(name: str, variable: str, pin: Pin, probe: Callable[[Path, Path], None
 
 @cache
 def clang() -> Path:
-    """A clang with libFuzzer, ASan, UBSan, MSan, TSan and a symbolizer. `$TAUCHECK_CLANG` names one."""
-    return _find("clang", "TAUCHECK_CLANG", Pin.named("clang"), _probe_clang)
+    """A clang with libFuzzer, ASan, UBSan and a symbolizer. `$TAUCHECK_CLANG` names one."""
+    return _find("clang", "TAUCHECK_CLANG", Pin.named("clang"), _probe_clang, wish=_probe_memory)
+
+
+def require_sanitizer(name: Literal["memory", "thread"]) -> None:
+    """These two need an address layout that a container or `vm.mmap_rnd_bits` may deny them."""
+    if reason := _fault(clang(), _probe_memory if name == "memory" else _probe_thread):
+        raise CannotRunHere(f"clang's {name} sanitizer does not run on this machine: {reason}")
+
+
+@cache
+def clang_for_system_libraries() -> tuple[str, ...]:
+    """The flags with which `clang()` finds the machine's headers and libraries, if the machine has any.
+
+    The pinned clang has a C library of its own, and by default looks nowhere else.
+    """
+    return () if _fault(clang(), _probe_system_root) else _SYSTEM_ROOT
 
 
 def symbolizer() -> Path:
@@ -215,8 +245,9 @@ def clang_for_aarch64() -> tuple[str, ...]:
         return _run(aarch64_compiler(), option).strip()
 
     sysroot, runtime = ask("-print-sysroot"), Path(ask("-print-libgcc-file-name")).parent
+    root = [f"--sysroot={sysroot}"] if sysroot else []
     tools = (f"--gcc-install-dir={runtime}", f"--ld-path={ask('-print-prog-name=ld')}", "-Qunused-arguments")
-    return f"--target={ask('-dumpmachine')}", *[f"--sysroot={sysroot}"] * bool(sysroot), *tools
+    return f"--target={ask('-dumpmachine')}", *root, *tools
 
 
 @cache

@@ -3,15 +3,15 @@
 import hashlib
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 from taucheck.impl import packages, toolchain
+from taucheck.runtime import children
 from taucheck.runtime.cache import cache_directory
+from taucheck.runtime.progress import say
 from taucheck.spec.errors import CouldNotCheck, printable
 from taucheck.spec.parameters import Curve, Domain
 from taucheck.spec.registry import BUILT_IN
@@ -72,26 +72,16 @@ def _fetch(path: Path) -> None:
     if packages.forbidden():
         raise CouldNotCheck(f"{path.name} is missing and {packages.OPT_OUT} is set; {VARIABLE} names a jar")
     maven = shutil.which("mvn") or replace(packages.Pin.named("java"), executable="mvn").install()
-    environment = os.environ | {"PATH": os.pathsep.join([str(toolchain.java().parent), *os.get_exec_path()])}
-    print(f"taucheck: fetching {path.name} with Maven; {packages.OPT_OUT}=1 forbids it", file=sys.stderr)
+    environment = {"PATH": os.pathsep.join([str(toolchain.java().parent), *os.get_exec_path()])}
+    say(f"fetching {path.name} with Maven; {packages.OPT_OUT}=1 forbids it")
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        wanted = f"-Dartifact=org.bouncycastle:{ARTIFACT}:{VERSION}", "-DoutputDirectory=."
-        try:
-            done = subprocess.run(
-                [maven, "--batch-mode", "--quiet", _COPY, *wanted],
-                cwd=scratch,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                errors="replace",
-                timeout=FETCH_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise CouldNotCheck(f"Maven did not fetch {path.name} within {FETCH_SECONDS} s") from None
+        wanted = [f"-Dartifact=org.bouncycastle:{ARTIFACT}:{VERSION}", "-DoutputDirectory=."]
+        if not os.access(Path.home(), os.W_OK):
+            wanted.append(f"-Dmaven.repo.local={scratch}/repository")
+        words = [maven, "--batch-mode", "--quiet", _COPY, *wanted]
+        done = children.run(words, "Maven", cwd=scratch, env=environment, timeout=FETCH_SECONDS)
         if done.returncode:
-            cause = printable(done.stdout.strip().partition("\n")[0][:600])
+            cause = printable((done.stdout + done.stderr).strip().partition("\n")[0][:600])
             raise CouldNotCheck(f"Maven could not fetch {path.name}, so set {VARIABLE} to a jar: {cause}")
         if not _is_pinned(fetched := Path(scratch, path.name)):
             raise CouldNotCheck(f"the {path.name} that Maven fetched does not have the SHA-256 {SHA256}")

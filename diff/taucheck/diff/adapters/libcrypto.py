@@ -3,7 +3,7 @@
 import ctypes
 import ctypes.util
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from taucheck.spec.errors import CouldNotCheck
@@ -23,9 +23,23 @@ def load() -> ctypes.CDLL:
         library = ctypes.CDLL(name)
     except OSError as error:
         raise CouldNotCheck(f"cannot load libcrypto: {error}") from None
-    if not hasattr(library, "BN_GF2m_mod_mul"):
-        raise CouldNotCheck(f"{name} was built without binary curves")
+    # Some builds, Fedora's among them, keep the functions and drop the curves.
+    if not hasattr(library, "BN_GF2m_mod_mul") or not _has_a_binary_curve(library):
+        raise CouldNotCheck(
+            f"{name} was built without binary curves; set {VARIABLE} to the path of one that has them"
+        )
     return library
+
+
+def _has_a_binary_curve(library: ctypes.CDLL) -> bool:
+    with Calls(library) as call, suppress(Refusal):
+        call.new("EC_GROUP_new_by_curve_name", call("OBJ_sn2nid", b"sect283k1"), free="EC_GROUP_free")
+        return True
+    return False
+
+
+def before_release_3() -> bool:
+    return not hasattr(load(), "OPENSSL_version_major")
 
 
 class Calls(ExitStack):

@@ -1,0 +1,34 @@
+"""Standard output and error that cannot end a run, so that its status is always its verdict."""
+
+import io
+import sys
+from typing import TextIO
+
+
+class _Lossy(io.FileIO):
+    """What cannot be written is dropped, and the cause is kept."""
+
+    failure: OSError | None = None
+
+    def write(self, data: "bytes | memoryview") -> int:  # type: ignore[override]
+        try:
+            return super().write(data)
+        except OSError as error:
+            self.failure = error
+            return len(data)
+
+
+def _guarded(stream: TextIO) -> TextIO:
+    buffer = io.BufferedWriter(_Lossy(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(buffer, stream.encoding, errors="backslashreplace", line_buffering=True)
+
+
+def guard() -> None:
+    """A character that the terminal's encoding lacks is shown by its number."""
+    sys.stdout, sys.stderr = (stream and _guarded(stream) for stream in (sys.stdout, sys.stderr))
+
+
+def output_failure() -> OSError | None:
+    """Why some output was lost, if any was. A `BrokenPipeError` means that the reader has had enough."""
+    raw = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
+    return raw.failure if isinstance(raw, _Lossy) else None
