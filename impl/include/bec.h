@@ -9,7 +9,7 @@
  * function refuses it.
  * - Memory. Outputs come first and may overlap inputs. There is no heap, and a call uses less than 48 KiB of
  * stack. Stack that held a private key, nonce or scalar is zeroed before the call returns.
- * - Threads. Any functions may run at once, provided that no output is shared.
+ * - Threads. Any functions may run at once, provided that no output is shared, and any thread may fork.
  * - Numbers are big-endian bytes. Bit i of a field element is the coefficient of z^i. */
 #ifndef BEC_H
 #define BEC_H

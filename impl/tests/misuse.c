@@ -153,8 +153,11 @@ static void misuse_argument(const bec_curve *C, const function *f, size_t i) {
     CHECK(f->name, attempt(C, f, i, (slot){NULL, good.length}) == BEC_ERR_ARGUMENT);
     if (is_struct(kind) && !is_output(kind))
         CHECK(f->name, attempt(C, f, i, (slot){bytes, good.length}) == BEC_ERR_ARGUMENT);
+    if (!is_struct(kind))
+        CHECK(f->name, attempt(C, f, i, (slot){NULL, 0}) ==
+                           (is_output(kind) ? BEC_ERR_ARGUMENT : attempt(C, f, i, (slot){bytes, 0})));
 
-    const size_t lengths[] = {0, 1, good.length - 1, good.length + 1, sizeof bytes};
+    const size_t lengths[] = {0, 1, good.length - 1, good.length + 1, good.length + 256, sizeof bytes};
     memcpy(bytes, good.memory, good.length);
     for (size_t j = 0; !is_struct(kind) && j < BEC_COUNT(lengths); j++) {
         const bec_status status = attempt(C, f, i, (slot){bytes, lengths[j]});

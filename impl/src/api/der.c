@@ -53,7 +53,8 @@ static bool extract(uint8_t *signature, size_t size, const uint8_t *der, size_t 
 bec_status bec_signature_to_der_vartime(const bec_curve *curve, uint8_t *der, size_t *der_length,
                                         const uint8_t *signature, size_t signature_length) {
     uint8_t bytes[BEC_MAX_DER_SIZE];
-    bec_status status = bec_require(bec_begin(curve, der), signature != NULL, BEC_ERR_ARGUMENT);
+    bec_status status =
+        bec_require(bec_begin(curve, der), signature != NULL || signature_length == 0, BEC_ERR_ARGUMENT);
     status = bec_require(status, signature_length == 2 * bec_scalar_size(curve), BEC_ERR_LENGTH);
     status = check_range(status, curve, signature);
     return bec_sized_write(status, der, der_length, bytes,

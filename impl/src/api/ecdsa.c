@@ -76,7 +76,8 @@ bec_status bec_ecdsa_verify(const bec_curve *curve, const bec_point *public_key,
     bec_affine Q;
     bec_scalar e, r, s;
     bec_status status =
-        bec_require(bec_begin(C, signature), signature_length == 2 * bec_scalar_size(C), BEC_ERR_LENGTH);
+        bec_require(bec_begin(C, public_key), signature != NULL || signature_length == 0, BEC_ERR_ARGUMENT);
+    status = bec_require(status, signature_length == 2 * bec_scalar_size(C), BEC_ERR_LENGTH);
     status = read_digest(bec_public_read(status, C, &Q, public_key), C, &e, digest, digest_length);
     if (status != BEC_OK)
         return status;
