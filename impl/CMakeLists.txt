@@ -6,6 +6,8 @@ option(BEC_SIMD "Compile the SIMD backends of the target processor" ON)
 option(BEC_TOOLS "Also build the papers' variants, the dispatcher, the benchmarks and the tests" OFF)
 option(BEC_INSTALL "Install the libraries, the header and the package files" ${PROJECT_IS_TOP_LEVEL})
 option(BEC_WERROR "Make warnings errors" OFF)
+set(BEC_EMULATE "" CACHE STRING "Backends that the tools compile over SIMDe; the libraries never do")
+set(BEC_SIMDE "" CACHE PATH "The folder that holds simde/, for BEC_EMULATE")
 set(BEC_EXTRA_DIRS "" CACHE STRING "Further folders with a CMakeLists.txt that builds on the tools")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -24,17 +26,10 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     # it too; only the build type None leaves the choice to CMAKE_C_FLAGS. Whatever gains from unrolling asks for it,
     # and -O3 would only make the library larger and slower to build.
     add_compile_options($<$<NOT:$<CONFIG:None>>:-O2>)
-    if(BEC_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-        set(BEC_X86 ON)
-        # GCC clears and copies short arrays with `rep` instructions, which take longer to start than a call.
-        add_compile_options($<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
-    elseif(BEC_SIMD AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND CMAKE_SYSTEM_NAME STREQUAL "Linux"
-           AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-        set(BEC_AARCH64 ON)
-    endif()
 endif()
 
 include(GNUInstallDirs)
+include(cmake/backends.cmake)
 include(cmake/library.cmake)
 if(BEC_INSTALL)
     include(cmake/install.cmake)

@@ -1,7 +1,6 @@
 """`taucheck mutate`: the mutants that it makes, and what it reports of them."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -10,6 +9,7 @@ from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.source import source_directory
 from taucheck.mutation import mutants, operators, results, trial
 from taucheck.mutation.trial import Fate
+from taucheck.spec import processor
 from taucheck.spec.errors import CouldNotCheck
 
 SOURCE = source_directory()
@@ -115,7 +115,7 @@ def mutate(taucheck, tmp_path, *arguments):
 @one_workspace
 def test_the_shipped_faults_are_caught_and_a_harmless_change_survives(taucheck, tmp_path):
     wrong = [name for name in FAULTS if name not in LEAKS]
-    if "avx" not in Path("/proc/cpuinfo").read_text():
+    if "avx" not in processor.flags():
         wrong.remove("wrong-on-one-simd-backend")
     done, records = mutate(taucheck, tmp_path, "--curve=K-233", "--stage=diff", "Harmless", *wrong)
     methods = {name: record["method"] for name, record in records.items()}

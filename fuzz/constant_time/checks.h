@@ -37,8 +37,8 @@ typedef enum {
     ON_FIELD = 0,
     ON_CURVE = 1,
     KOBLITZ = 2,
-    DEAR = 4,    /* takes a scalar multiplication */
-    CONTROL = 8, /* leaks, and must be reported */
+    MULTIPLIES = 4, /* takes a scalar multiplication */
+    CONTROL = 8,    /* leaks, and must be reported */
 } check_flags;
 
 typedef struct {

@@ -8,6 +8,7 @@
  * After each check it writes `bec-ct: ITEM VERDICT` to standard error, where the tools' reports go too. */
 #include "checks.h"
 
+#include "bec_backends.h"
 #include "multiword.h"
 #include "secret.h"
 

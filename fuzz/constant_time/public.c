@@ -28,30 +28,30 @@ static int fill(void *context, uint8_t *out, size_t length) {
 #define A(i) (&s->public_a[i])
 
 /* The first byte of an encoded point is public, and so is every length. */
-#define EACH(X)                                                                                \
-    X(bec_point_decode, 0, &results.R, s->point[0], 1 + F->bytes)                              \
-    X(bec_point_encode, 0, results.bytes, room(), &s->public_P, BEC_FORM_COMPRESSED)           \
-    X(bec_point_validate, 0, &s->public_P)                                                     \
-    X(bec_point_negate, 0, &results.R, &s->public_P)                                           \
-    X(bec_point_add, 0, &results.R, &s->public_P, &s->public_Q)                                \
-    X(bec_point_mul, DEAR, &results.R, KEY(0), &s->public_P)                                   \
-    X(bec_point_mulgen, DEAR, &results.R, KEY(0))                                              \
-    X(bec_point_mul2, DEAR, &results.R, KEY(0), KEY(1), &s->public_Q)                          \
-    X(bec_generate_key, DEAR, results.bytes, C->order_bytes, &results.R, RANDOM)               \
-    X(bec_ecdh, DEAR, results.bytes, F->bytes, KEY(0), &s->public_P)                           \
-    X(bec_ecdh_cofactor, DEAR, results.bytes, F->bytes, KEY(0), &s->public_P)                  \
-    X(bec_ecdsa_sign, DEAR, results.bytes, 2 * (size_t)C->order_bytes, KEY(1), DIGEST, RANDOM) \
-    X(bec_ecdsa_verify, DEAR, &s->public_P, DIGEST, s->signature, 2 * (size_t)C->order_bytes)  \
-    X(bec_element_decode, 0, &results.c, s->element[0], F->bytes)                              \
-    X(bec_element_encode, 0, results.bytes, F->bytes, A(0))                                    \
-    X(bec_element_add, 0, &results.c, A(0), A(1))                                              \
-    X(bec_element_mul, 0, &results.c, A(0), A(1))                                              \
-    X(bec_element_sqr, 0, &results.c, A(0))                                                    \
-    X(bec_element_sqrt, 0, &results.c, A(0))                                                   \
-    X(bec_element_div, 0, &results.c, A(0), A(1))                                              \
-    X(bec_element_inv, 0, &results.c, A(0))                                                    \
-    X(bec_element_trace, 0, &results.c, A(0))                                                  \
-    X(bec_element_halftrace, 0, &results.c, A(0))                                              \
+#define EACH(X)                                                                                      \
+    X(bec_point_decode, 0, &results.R, s->point[0], 1 + F->bytes)                                    \
+    X(bec_point_encode, 0, results.bytes, room(), &s->public_P, BEC_FORM_COMPRESSED)                 \
+    X(bec_point_validate, 0, &s->public_P)                                                           \
+    X(bec_point_negate, 0, &results.R, &s->public_P)                                                 \
+    X(bec_point_add, 0, &results.R, &s->public_P, &s->public_Q)                                      \
+    X(bec_point_mul, MULTIPLIES, &results.R, KEY(0), &s->public_P)                                   \
+    X(bec_point_mulgen, MULTIPLIES, &results.R, KEY(0))                                              \
+    X(bec_point_mul2, MULTIPLIES, &results.R, KEY(0), KEY(1), &s->public_Q)                          \
+    X(bec_generate_key, MULTIPLIES, results.bytes, C->order_bytes, &results.R, RANDOM)               \
+    X(bec_ecdh, MULTIPLIES, results.bytes, F->bytes, KEY(0), &s->public_P)                           \
+    X(bec_ecdh_cofactor, MULTIPLIES, results.bytes, F->bytes, KEY(0), &s->public_P)                  \
+    X(bec_ecdsa_sign, MULTIPLIES, results.bytes, 2 * (size_t)C->order_bytes, KEY(1), DIGEST, RANDOM) \
+    X(bec_ecdsa_verify, MULTIPLIES, &s->public_P, DIGEST, s->signature, 2 * (size_t)C->order_bytes)  \
+    X(bec_element_decode, 0, &results.c, s->element[0], F->bytes)                                    \
+    X(bec_element_encode, 0, results.bytes, F->bytes, A(0))                                          \
+    X(bec_element_add, 0, &results.c, A(0), A(1))                                                    \
+    X(bec_element_mul, 0, &results.c, A(0), A(1))                                                    \
+    X(bec_element_sqr, 0, &results.c, A(0))                                                          \
+    X(bec_element_sqrt, 0, &results.c, A(0))                                                         \
+    X(bec_element_div, 0, &results.c, A(0), A(1))                                                    \
+    X(bec_element_inv, 0, &results.c, A(0))                                                          \
+    X(bec_element_trace, 0, &results.c, A(0))                                                        \
+    X(bec_element_halftrace, 0, &results.c, A(0))                                                    \
     X(bec_element_solve, 0, &results.c, A(2))
 
 #define DEFINE(name, flags, ...)     \

@@ -16,12 +16,13 @@ from taucheck.evidence.record import Outcome
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE, RELEASE_CLANG
-from taucheck.spec.backends import NATIVE_BACKENDS, ON_AARCH64
+from taucheck.spec.backends import NATIVE_BACKENDS, ON_AARCH64, on_processor
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.registry import BUILT_IN
 
 ROOT = Path(__file__).parents[2]
-K283 = Settings(Selection.named(["K-283"]))
+K283 = Settings(Selection.named(["K-283"]), on_processor())
+FASTEST = on_processor()[-1]
 CURVE = K283.selection.curves[0]
 SELECT = "    bec_mw_select(c->w, bit, a->w, b->w, F->words);\n"
 LEAKS = {
@@ -33,20 +34,18 @@ x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-
 
 
 @pytest.fixture(autouse=True)
-def valgrind_can_run(request):
-    if "valgrind" in request.node.name:
-        try:
+def tools_can_run(request):
+    try:
+        if "valgrind" in request.node.name:
             toolchain.valgrind()
-        except toolchain.CannotRunHere as reason:
-            pytest.skip(str(reason))
+        if "MemorySanitizer" in request.node.name:
+            toolchain.require_sanitizer("memory")
+    except toolchain.CannotRunHere as reason:
+        pytest.skip(str(reason))
 
 
 def outcomes(jobs):
     return [record for job in jobs for record in job.run()]
-
-
-def stepping(settings, flavour=RELEASE, sets=2):
-    return stage.stepping(settings, flavour, sets) or pytest.skip("this CPU cannot run vpclmul")
 
 
 def test_every_public_function_is_checked_or_takes_no_secret():
@@ -83,7 +82,9 @@ def test_the_soundness_page_lists_every_use_of_the_declassifying_macro():
 
 @x86_only
 @pytest.mark.parametrize(
-    "jobs", [stage.sanitizer_jobs, partial(stage.valgrind_jobs, flavour=RELEASE)], ids=["msan", "valgrind"]
+    "jobs",
+    [stage.sanitizer_jobs, partial(stage.valgrind_jobs, flavour=RELEASE)],
+    ids=["MemorySanitizer", "valgrind"],
 )
 def test_libbec_passes_and_the_variable_time_variants_do_not(jobs):
     records = [record for record in outcomes(jobs(K283)) if record.outcome is not Outcome.NOT_RUN]
@@ -99,7 +100,7 @@ def test_each_method_names_a_planted_leak(planted, method, leak):
     with planted("src/field.c", SELECT, LEAKS[leak] + SELECT) as impl:
         settings = replace(K283, impl=impl)
         if method == "stepping":
-            check, backend = stepping(settings).check, stage.STEPPED
+            check, backend = stage.stepping(settings, RELEASE, 2).check, FASTEST
         else:
             made = driver.make([CURVE.field], RELEASE if method == "valgrind" else driver.MEMORY, impl)
             run = partial(taint.run, valgrind=method == "valgrind")
@@ -157,6 +158,8 @@ def test_valgrind_never_tests_another_backend_in_place_of_the_one_asked():
     ("code", "addresses"),
     [
         ("c4e37544140e00", 1),  # vpclmulqdq ymm2, ymm1, [rsi + rcx], 0
+        ("62f3754844140e00", 1),  # vpclmulqdq zmm2, zmm1, [rsi + rcx], 0
+        ("62f3f54825d396", 0),  # vpternlogq zmm2, zmm1, zmm3, 0x96
         ("488d040e", 0),  # lea rax, [rsi + rcx]
         ("f3a4", 2),  # rep movsb
         ("48f7f1", 3),  # div rcx
@@ -166,11 +169,30 @@ def test_what_an_instruction_exposes(code, addresses):
     assert len(stepper.decode(bytes.fromhex(code)).exposes) == addresses
 
 
-def test_a_gather_is_refused():
-    with pytest.raises(CouldNotCheck, match="ymm"):
-        stepper.decode(bytes.fromhex("c4e2ed91040f"))
+def test_an_evex_address_has_its_own_registers():
+    evex, plain = bytes.fromhex("6293754844148800"), bytes.fromhex("4b8b0488")  # both at [r8 + 4 r9]
+    assert stepper.decode(evex).exposes == stepper.decode(plain).exposes != ()
 
 
+@pytest.mark.parametrize(
+    "code", ["c4e2ed91040f", "62f2fd4991040f", "62f1fe496f07"], ids=["gather", "EVEX gather", "masked load"]
+)
+def test_an_address_that_no_trace_shows_is_refused(code):
+    with pytest.raises(CouldNotCheck, match=r"ymm|what memory"):
+        stepper.decode(bytes.fromhex(code))
+
+
+def test_a_sanitizer_that_cannot_run_here_is_not_run(monkeypatch):
+    def refuse(_):
+        raise toolchain.CannotRunHere("no room for its shadow")
+
+    monkeypatch.setattr(toolchain, "require_sanitizer", refuse)
+    monkeypatch.setattr(stage, "valgrind_jobs", lambda *_, **__: ())
+    records = outcomes(stage.jobs(replace(K283, targets=("portable",))))
+    assert [(r.method, r.outcome) for r in records] == [("MemorySanitizer", Outcome.NOT_RUN)]
+
+
+@x86_only
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("curve", "flavour"),
@@ -180,22 +202,24 @@ def test_single_stepping_with_all_three_sets_of_secrets(curve, flavour):
     """The gate has no time for this. On K-283 and for clang, the two operations that it steps elsewhere."""
     whole = curve != "K-283" and flavour is RELEASE
     curve = BUILT_IN.curve(curve)
-    method = stepping(Settings(Selection.named([curve.name])), flavour, sets=3)
+    method = stage.stepping(Settings(Selection.named([curve.name])), flavour, sets=3)
     checks = method.driver.checks()
     items = [
         item
-        for item in method.items([stage.STEPPED], [curve.field, curve])
-        if item.check in stage.STEPPED_MULTIPLICATIONS or (whole and Flags.DEAR not in checks[item.check])
+        for item in method.items(
+            sorted({FASTEST, *set(stage.STEPPED) & set(on_processor())}), [curve.field, curve]
+        )
+        if item.check in stage.STEPPED_MULTIPLICATIONS
+        or (whole and Flags.MULTIPLIES not in checks[item.check])
     ]
     assert {record.outcome for record in method.check(items)} == {Outcome.PASSED}
 
 
 @x86_only
 def test_stepping_that_is_left_out_for_time_says_so_and_can_be_required(monkeypatch):
-    if not stage.stepping(K283, RELEASE, 2):
-        pytest.skip("this CPU cannot run vpclmul")
+    settings = replace(K283, targets=(FASTEST,))
     monkeypatch.setattr(stage, "STEPPED_DEGREE", 239)
-    *_, skipped = stage.stepping_jobs(K283)
+    *_, skipped = stage.stepping_jobs(settings)
     assert [record.outcome for record in skipped.run()] == [Outcome.NOT_RUN]
-    required = stage.stepping_jobs(replace(K283, require_all=True))
+    required = stage.stepping_jobs(replace(settings, require_all=True))
     assert sum(job.label.startswith(CURVE.name) for job in required) == len(stage.STEPPED_MULTIPLICATIONS)

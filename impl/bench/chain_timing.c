@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#include "bec_backends.h"
 #include "field/multisqr.h"
 #include "field/table.h"
 

@@ -1,4 +1,5 @@
 if(BEC_X86)
     add_executable(bec-limits bench/limits.c)
-    target_link_libraries(bec-limits PRIVATE bec_variants)
+    target_link_libraries(bec-limits PRIVATE bec_static bec_internal)
+    target_compile_definitions(bec-limits PRIVATE _POSIX_C_SOURCE=200809L)
 endif()

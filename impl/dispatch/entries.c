@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bec_backends.h"
 #include "bec_tables.h"
 #include "dispatch.h"
 

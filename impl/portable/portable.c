@@ -1,7 +1,4 @@
 /* The portable backend: 64-bit C, for any field. */
-#define BACKEND portable
-#define LANES 1
-
 #include "clmul.h"
 #include "secret.h"
 #include "shape.h"

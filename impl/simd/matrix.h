@@ -1,7 +1,7 @@
 /* A linear map in constant time: every image is read, and masked by its bit of a. The four images of a group
  * fill a 256-bit vector, on which AVX has logic but only AVX2 has shifts. */
 
-#ifdef __AVX2__
+#if LANES > 1
 typedef __m256i group_bits; /* the top bit of word i is that of image i */
 
 BEC_INLINE group_bits top_group(uint64_t x) {

@@ -1,7 +1,4 @@
 /* The pclmul backend: AVX and PCLMULQDQ, one element to an instruction. */
-#define BACKEND pclmul
-#define LANES 1
-
 #include "sse.h"
 
 #include "single.h"

@@ -1,7 +1,4 @@
 /* The pmull backend: NEON and PMULL, one element to an instruction. */
-#define BACKEND pmull
-#define LANES 1
-
 #include "neon.h"
 
 #include "single.h"

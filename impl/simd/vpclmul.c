@@ -1,7 +1,4 @@
 /* The vpclmul backend: AVX2 and VPCLMULQDQ, two elements to an instruction. */
-#define BACKEND vpclmul
-#define LANES 2
-
 #include "avx2.h"
 
 #include "single.h"

@@ -6,8 +6,6 @@
 #include "bec.h"
 #include "kernels.h"
 
-#define BEC_BACKEND_COUNT BEC_BACKEND_PMULL
-
 typedef struct bec_field bec_field;
 
 /* An element, reduced unless stated. Only the field's first N words are ever read or written. */

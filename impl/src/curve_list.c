@@ -1,6 +1,7 @@
 /* One handle for each curve and backend, filled in on first use. */
 #include <string.h>
 
+#include "bec_backends.h"
 #include "bec_config.h"
 #include "curve.h"
 #include "multiword.h"

@@ -1,12 +1,11 @@
 /* One bec_field for each field and backend that is compiled in. */
+#include "bec_backends.h"
 #include "bec_config.h"
 #include "chains.h"
 #include "field.h"
 
-/* BEC_EACH_FIELD names one of these for each field. Toy fields have the portable backend only. */
+/* BEC_EACH_FIELD names this for a field of one word, and BEC_COMPILED_BACKENDS for any other. */
 #define BEC_PORTABLE_BACKEND(X, m) X(m, portable, PORTABLE)
-#define BEC_X86_BACKENDS(X, m) X(m, portable, PORTABLE) X(m, pclmul, PCLMUL) X(m, vpclmul, VPCLMUL)
-#define BEC_AARCH64_BACKENDS(X, m) X(m, portable, PORTABLE) X(m, pmull, PMULL)
 
 /* A matrix's memory stays untouched, and so costs nothing, until the matrix is first used. */
 #define DECLARE_INSTANCE(m, backend, BACKEND)                                                              \

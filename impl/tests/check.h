@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bec_backends.h"
 #include "curve.h"
 
 static atomic_int failures;

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from taucheck.impl import toolchain
 from taucheck.impl.build import RELEASE_CLANG, Flavour, build
 from taucheck.spec.registry import BUILT_IN
 
@@ -12,6 +13,14 @@ _CHECKED = ("-O1", "-gline-tables-only", "-DBEC_SMALL", "-fno-sanitize-recover=a
 ADDRESS = Flavour("address", True, (*_CHECKED, "-fsanitize=address,undefined"), "None")
 THREAD = Flavour("thread", True, (*_CHECKED, "-fsanitize=thread"), "None")
 FIELDS = [pytest.param(K283, id="gf283"), pytest.param(BUILT_IN.fields(), id="all", marks=pytest.mark.slow)]
+
+
+@pytest.fixture
+def tsan():
+    try:
+        toolchain.require_sanitizer("thread")
+    except toolchain.CannotRunHere as reason:
+        pytest.skip(str(reason))
 
 
 def run(name, fields, **options):
@@ -35,12 +44,12 @@ def test_a_read_past_a_der_signature_is_caught(planted):
 
 
 @pytest.mark.parametrize("fields", FIELDS)
-def test_concurrent_first_use_under_tsan(fields):
+def test_concurrent_first_use_under_tsan(tsan, fields):
     done = run("test-threads", fields, flavour=THREAD)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
-def test_a_table_published_without_ordering_is_caught(planted):
+def test_a_table_published_without_ordering_is_caught(tsan, planted):
     with planted("src/once.c", "memory_order_release", "memory_order_relaxed") as impl:
         done = run("test-threads", K283, flavour=THREAD, impl=impl)
     assert "ThreadSanitizer: data race" in done.stderr

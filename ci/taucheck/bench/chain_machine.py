@@ -1,6 +1,5 @@
 """This machine's costs for the chain optimiser, by the method of Maitin-Shepard (2015), section 5."""
 
-import subprocess
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate
@@ -8,7 +7,8 @@ from statistics import linear_regression
 
 from taucheck.impl.build import build
 from taucheck.model.chains.costs import Costs, Plan, TableKind, table_bytes
-from taucheck.spec.backends import BACKENDS
+from taucheck.runtime import children
+from taucheck.spec.backends import BACKENDS, on_processor
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 from taucheck.spec.registry import BUILT_IN
 
@@ -35,9 +35,11 @@ class Machine:
         if field is None:
             degrees = ", ".join(str(field.m) for field in BUILT_IN.fields())
             raise BadInput(f"libbec has no field of degree {m} to measure; it has {degrees}")
-        self.backend = "auto" if target is None else target.strip().lower()
+        self.backend = on_processor()[-1] if target is None else target.strip().lower()
         if target is not None and self.backend not in BACKENDS:
             raise BadInput(f"--measure needs a backend ({', '.join(BACKENDS)}), not {quoted(target)}")
+        if self.backend not in on_processor():
+            raise CouldNotCheck(f"cannot measure {self.backend}: this processor lacks its instructions")
         self._m, self._program = m, build([field], [PROGRAM]).program(PROGRAM)
         self._pages: set[str] = set()
 
@@ -47,7 +49,7 @@ class Machine:
 
     def _times(self, request: str, numbers: tuple[int, ...]) -> list[float]:
         command = [str(self._program), self.backend, str(self._m), request, *map(str, numbers)]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        done = children.run(command)
         if done.returncode:
             cause = done.stderr.strip() or f"status {done.returncode}"
             raise CouldNotCheck(f"cannot measure {self.backend}: {cause}")

@@ -13,7 +13,7 @@ from taucheck.bench.timing import Timing, measure
 from taucheck.diff.process import LineProcess
 from taucheck.evidence.stage import Settings
 from taucheck.impl.build import build
-from taucheck.spec.backends import cross_built
+from taucheck.spec.backends import cross_built, on_processor
 from taucheck.spec.catalogue import Choice, Operation, find_operation, operations
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Curve, Domain
@@ -64,7 +64,7 @@ def _commands(settings: Settings, required: Sequence[str]) -> dict[str, list[str
     commands = {}
     for target in settings.targets:
         try:
-            if target in built.backends:
+            if target in on_processor():
                 commands[target] = [str(built.program("bec-time")), target]
             elif cross_built(target):
                 raise CouldNotCheck("it needs an AArch64 processor, since an emulator's times mean nothing")

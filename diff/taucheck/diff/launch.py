@@ -10,7 +10,7 @@ from taucheck.diff.targets import Model, Outside, Program, Target
 from taucheck.evidence.stage import Selection
 from taucheck.impl import packages
 from taucheck.impl.build import Build, build, flavour_for
-from taucheck.spec.backends import BACKENDS, backend_name, cross_built
+from taucheck.spec.backends import BACKENDS, backend_name, emulated, on_processor
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 from taucheck.spec.protocol import Request
 
@@ -18,11 +18,6 @@ COMMAND = "cmd:"
 BOUNCY_CASTLE = "bouncycastle"
 LIBRARIES = ("openssl", BOUNCY_CASTLE)
 BUILT_IN = (MODEL, *BACKENDS, *LIBRARIES)
-_CPU_FEATURES = {
-    "pclmul": {"avx", "pclmulqdq"},
-    "vpclmul": {"avx2", "pclmulqdq", "vpclmulqdq"},
-    "pmull": {"pmull"},
-}
 _GREETINGS = ("field.add sect163k1 2 3", "point.mulgen sect283k1 5")
 
 
@@ -79,10 +74,10 @@ def _greet(target: Target) -> None:
 
 def available(name: str) -> bool:
     """Nothing is built or installed to find out: a target installs what it needs when it is used."""
-    if cross_built(name) or (name == BOUNCY_CASTLE and not packages.forbidden()):
+    if name == BOUNCY_CASTLE and not packages.forbidden():
         return True
     if name in BACKENDS:
-        return _CPU_FEATURES.get(name, set()) <= set(Path("/proc/cpuinfo").read_text().split())
+        return backend_name(name) in on_processor() or emulated(name)
     try:
         prepare(name, Selection())
     except Unavailable:

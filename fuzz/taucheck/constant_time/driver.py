@@ -1,7 +1,5 @@
 """Builds `fuzz/constant_time/` against a build of libbec, and says which checks it has."""
 
-import hashlib
-import os
 import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,11 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
 from taucheck.fuzz import builds
-from taucheck.impl.build import Flavour, build
+from taucheck.impl.build import Flavour, build, compiled
 from taucheck.impl.index import Index, index
+from taucheck.runtime import children
 from taucheck.spec.backends import backend_name
 from taucheck.spec.errors import CouldNotCheck, printable
 from taucheck.spec.parameters import Curve, Domain, Field
@@ -38,7 +35,7 @@ class Flags(IntFlag):
 
     ON_CURVE = 1
     KOBLITZ = 2
-    DEAR = 4
+    MULTIPLIES = 4
     CONTROL = 8
 
 
@@ -78,12 +75,8 @@ class Driver:
     runner: tuple[str, ...]
 
     def ask(self, question: str, wrapper: Iterable[str | Path] = ()) -> list[str]:
-        done = subprocess.run(
-            [*wrapper, *self.runner, self.program, question], capture_output=True, text=True, errors="replace"
-        )
-        if done.returncode:
-            raise CouldNotCheck(f"bec-ct {question} failed: {printable(done.stderr.strip()[-500:])}")
-        return done.stdout.splitlines()
+        command = [*wrapper, *self.runner, self.program, question]
+        return children.output(command, f"bec-ct {question}").splitlines()
 
     def run(
         self,
@@ -97,19 +90,8 @@ class Driver:
         env: dict[str, str] | None = None,
     ) -> subprocess.CompletedProcess[str]:
         """Go through the items, under valgrind or an emulator if `wrapper` names one."""
-        try:
-            return subprocess.run(
-                [*wrapper, self.program, mode, str(seed), *map(str, items)],
-                cwd=cwd,
-                env=os.environ | (env or {}),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                timeout=timeout,
-            )
-        except subprocess.TimeoutExpired:
-            raise CouldNotCheck(f"bec-ct did not finish within {timeout} s") from None
+        command = [*wrapper, self.program, mode, str(seed), *map(str, items)]
+        return children.run(command, "bec-ct", timeout=timeout, cwd=cwd, env=env)
 
     def checks(self) -> dict[str, Flags]:
         return {name: Flags(int(flags)) for name, flags in map(str.split, self.ask("list"))}
@@ -128,20 +110,6 @@ def applies(flags: Flags, domain: Domain) -> bool:
     return Flags.ON_CURVE in flags and (domain.koblitz or Flags.KOBLITZ not in flags)
 
 
-def link(output: Path, command: Sequence[str | Path], inputs: Iterable[Path]) -> None:
-    """Runs the compiler, unless the output was made by the same command from the same inputs."""
-    with FileLock(output.with_name("lock")):
-        times = [(path, path.stat().st_mtime_ns) for path in inputs]
-        stamp, identity = output.with_suffix(".stamp"), hashlib.sha256(repr((command, times)).encode())
-        if not (output.exists() and stamp.exists() and stamp.read_bytes() == identity.digest()):
-            done = subprocess.run([*command, "-o", output], capture_output=True, text=True, errors="replace")
-            if done.returncode:
-                raise CouldNotCheck(
-                    f"building {output.name} failed:\n{printable(done.stderr.strip()[:2000])}"
-                )
-            stamp.write_bytes(identity.digest())
-
-
 def make(fields: Iterable[Field], flavour: Flavour, impl: Path | None) -> Driver:
     """It links the static library as that was built, so a release build is checked in the form that ships."""
     built = build(fields, ("bec_static",), flavour=flavour, impl=impl)
@@ -149,7 +117,6 @@ def make(fields: Iterable[Field], flavour: Flavour, impl: Path | None) -> Driver
     inputs.append(built.directory / "libbec.a")
     includes = [f"-I{built.source / name}" for name in ("include", "src", "variants")]
     includes.append(f"-I{built.directory / 'generated'}")
-    program = built.program("bec-ct")
     command: list[str | Path] = [flavour.compiler, "-std=c11", "-O1", *flavour.flags, *includes, *inputs]
-    link(program, command, [*inputs, *SOURCES.glob("*.h")])
-    return Driver(program, built.source, built.runner)
+    headers = [*sorted(SOURCES.glob("*.h")), *sorted(built.source.glob("[isv]*/**/*.h"))]
+    return Driver(compiled(command, [*inputs, *headers]), built.source, built.runner)

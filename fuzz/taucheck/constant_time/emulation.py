@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from taucheck.constant_time.driver import RAN, SOURCES, Driver, Item, Leak, Verdict, ended_early, link
+from taucheck.constant_time.driver import RAN, SOURCES, Driver, Item, Leak, Verdict, ended_early
 from taucheck.constant_time.traces import SETS
 from taucheck.impl import toolchain
+from taucheck.impl.build import compiled
 
 TIMEOUT = 1800
 
@@ -14,18 +15,10 @@ _ITEM = re.compile(r"((?:^bec-trace: .*\n)*)^bec-ct: \S+ (.*)\n", re.MULTILINE)
 _KINDS = {"branch": "a branch", "address": "an address", "division": "an operand of a division"}
 
 
-def make_plugin(driver: Driver) -> Path:
-    plugin, sources = driver.program.with_name("bec-trace.so"), sorted((SOURCES / "qemu").glob("*.[ch]"))
-    command: list[str | Path] = [
-        toolchain.default_compiler(),
-        "-std=c11",
-        "-O2",
-        "-shared",
-        "-fPIC",
-        SOURCES / "qemu/trace.c",
-    ]
-    link(plugin, command, sources)
-    return plugin
+def make_plugin() -> Path:
+    flags = ("-std=c11", "-O2", "-shared", "-fPIC")
+    command = [toolchain.default_compiler(), *flags, str(SOURCES / "qemu/trace.c")]
+    return compiled(list(map(str, command)), sorted((SOURCES / "qemu").glob("*.[ch]")))
 
 
 def _verdict(driver: Driver, reports: list[str], said: str) -> Verdict:

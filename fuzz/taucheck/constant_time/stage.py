@@ -1,18 +1,19 @@
 """Shares the checks out among the methods, and turns their verdicts into evidence."""
 
-import platform
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 from taucheck.constant_time import driver, emulation, taint, traces
 from taucheck.constant_time.driver import ABSENT, RAN, Driver, Flags, Item, Leak, Verdict
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl import toolchain
 from taucheck.impl.build import AARCH64, RELEASE, RELEASE_CLANG, Flavour
-from taucheck.spec.backends import cross_built
+from taucheck.spec import processor
+from taucheck.spec.backends import backend_name, cross_built, having, on_processor
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Domain, Field
 
@@ -20,8 +21,9 @@ STAGE = "ct"
 CLAIM = "no branch and no address depends on a secret"
 CONTROL = "the method reports this variable-time variant"
 SAME_TRACE = "different secrets give the same trace of instructions and addresses"
-STEPPED = "vpclmul"
-"""The backend that valgrind cannot run."""
+STEPPED = having(["vpclmulqdq"])
+"""The backends that valgrind cannot run."""
+LACKING = "this processor cannot run the backend, and emulation shows nothing of the real code's timing"
 STEPPED_DEGREE = 283
 """Beyond this, stepping through a scalar multiplication would take most of the gate's time."""
 STEPPED_MULTIPLICATIONS = ("bec_ecdh", "bec_ecdsa_sign")
@@ -68,6 +70,7 @@ class Method:
             self.calls,
             self.settings.seed,
             location,
+            emulated=cross_built(item.backend),
         )
 
     def _command(self, item: Item) -> str:
@@ -93,7 +96,8 @@ class Method:
                 record = replace(record, outcome=Outcome.NOT_RUN, count=0, detail="stopped at the findings")
             elif verdict not in (RAN, ABSENT):
                 record = replace(record, outcome=Outcome.UNKNOWN, detail=f"the call failed: {verdict}")
-            records += [record] if verdict != ABSENT else []
+            if verdict != ABSENT:
+                records.append(record)
         return records
 
     def check_controls(self, backend: str) -> list[Evidence]:
@@ -110,6 +114,7 @@ class Method:
                     outcome=Outcome.PASSED if caught else Outcome.UNKNOWN,
                     detail="" if caught else record.detail or "the method missed its leak",
                     reproduce="",
+                    about=About.BOOKKEEPING,
                 )
             )
         return records
@@ -134,45 +139,27 @@ def _by_field(method: Method, backends: Sequence[str], cost: float) -> Iterator[
             yield method.job(field.name, method.items(backends, domains), cost * len(domains) * field.m / 283)
 
 
-def _runnable(settings: Settings, made: Driver) -> list[str]:
-    return [name for name in made.ask("backends") if name in settings.backends]
-
-
 def sanitizer_jobs(settings: Settings) -> Iterator[Job]:
+    toolchain.require_sanitizer("memory")
     made = driver.make(settings.selection.fields, driver.MEMORY, settings.impl)
     method = Method("MemorySanitizer", made, partial(taint.run, valgrind=False), settings)
-    backends = _runnable(settings, made)
-    absent = [name for name in settings.backends if name not in backends]
-    yield from _settled(method.name, absent, Outcome.NOT_RUN, "this CPU cannot run the backend")
-    yield from _by_field(method, backends, 0.2)
+    return _by_field(method, settings.backends, 0.2)
 
 
 def valgrind_jobs(settings: Settings, flavour: Flavour) -> Iterator[Job]:
-    if not (wanted := [name for name in settings.backends if name != STEPPED]):
-        return
-    if platform.machine() != "x86_64":
-        yield from _settled("valgrind", wanted, Outcome.NOT_RUN, "secrets are marked on x86-64 only")
-        return
-    try:
-        toolchain.valgrind()
-    except toolchain.CannotRunHere as reason:
-        yield from _settled("valgrind", wanted, Outcome.NOT_RUN, str(reason))
-        return
+    if processor.ARCHITECTURE != "x86_64":
+        raise toolchain.CannotRunHere("secrets are marked on x86-64 only")
+    memcheck = taint.memcheck()
     made = driver.make(settings.selection.fields, flavour, settings.impl)
     method = Method(f"valgrind, {flavour.name} build", made, partial(taint.run, valgrind=True), settings)
-    backends = [name for name in made.ask("backends", taint.memcheck()) if name in wanted]
-    hidden = [name for name in _runnable(settings, made) if name in wanted and name not in backends]
+    backends = [name for name in made.ask("backends", memcheck) if name in settings.backends]
+    hidden = [name for name in settings.backends if name not in backends]
     yield from _settled(method.name, hidden, Outcome.NOT_RUN, "this valgrind cannot run the backend")
     yield from _by_field(method, backends, 0.7)
 
 
-def stepping(settings: Settings, flavour: Flavour, sets: int) -> Method | None:
-    """None if there is nothing to step through."""
-    if STEPPED not in settings.backends:
-        return None
+def stepping(settings: Settings, flavour: Flavour, sets: int) -> Method:
     made = driver.make(settings.selection.fields, flavour, settings.impl)
-    if STEPPED not in _runnable(settings, made):
-        return None
     name = f"single-stepping, {flavour.name} build"
     return Method(name, made, partial(traces.run, sets=sets), settings, SAME_TRACE, sets)
 
@@ -180,12 +167,11 @@ def stepping(settings: Settings, flavour: Flavour, sets: int) -> Method | None:
 def stepping_jobs(settings: Settings) -> Iterator[Job]:
     """A step takes as long as ten thousand instructions, so the gate affords only the kernels of every field,
     and ECDH (kP) and signing (kG) on the smallest curve of each family."""
-    if not (method := stepping(settings, RELEASE, sets=2)):
-        return
-    yield method.control_job(STEPPED)
+    method = stepping(settings, RELEASE, sets=2)
+    yield method.control_job(settings.backends[-1])
     for field in settings.selection.fields:
-        kernels = [item for item in method.items([STEPPED], [field]) if item.check.startswith("kernel/")]
-        yield method.job(field.name, kernels, field.m / 400)
+        items = method.items(settings.backends, [field])
+        yield method.job(field.name, [i for i in items if i.check.startswith("kernel/")], field.m / 400)
     for koblitz in (True, False):
         family = sorted(
             (c for c in settings.selection.curves if c.koblitz == koblitz), key=lambda c: c.field.m
@@ -193,15 +179,15 @@ def stepping_jobs(settings: Settings) -> Iterator[Job]:
         for curve in family[:1]:
             if curve.field.m > STEPPED_DEGREE and not settings.require_all:
                 reason = f"stepping ECDH and signing on {curve.name} is slow; --require-all does it"
-                yield from _settled(method.name, [STEPPED], Outcome.NOT_RUN, reason)
+                yield from _settled(method.name, settings.backends, Outcome.NOT_RUN, reason)
                 continue
-            for check in STEPPED_MULTIPLICATIONS:
-                yield method.job(curve.name, [Item(STEPPED, curve, check)], (curve.field.m / 80) ** 2)
+            for backend, check in product(settings.backends, STEPPED_MULTIPLICATIONS):
+                yield method.job(curve.name, [Item(backend, curve, check)], (curve.field.m / 80) ** 2)
 
 
 def tracing(settings: Settings) -> Method:
     made = driver.make(settings.selection.fields, AARCH64, settings.impl)
-    run = partial(emulation.run, plugin=emulation.make_plugin(made))
+    run = partial(emulation.run, plugin=emulation.make_plugin())
     return Method(TRACING, made, run, settings, SAME_TRACE, len(traces.SETS))
 
 
@@ -210,20 +196,25 @@ def tracing_jobs(settings: Settings) -> Iterator[Job]:
 
 
 def jobs(settings: Settings) -> list[Job]:
-    methods: dict[str, Callable[[Settings], Iterator[Job]]] = {
-        "MemorySanitizer": sanitizer_jobs,
-        f"valgrind, {RELEASE.name} build": partial(valgrind_jobs, flavour=RELEASE),
-        f"valgrind, {RELEASE_CLANG.name} build": partial(valgrind_jobs, flavour=RELEASE_CLANG),
-        "single-stepping": stepping_jobs,
-        TRACING: tracing_jobs,
-    }
-    found: list[Job] = []
-    for name, make in methods.items():
-        backends = tuple(
-            backend for backend in settings.backends if cross_built(backend) == (name == TRACING)
-        )
+    traced = tuple(filter(cross_built, settings.backends))
+    native = tuple(b for b in settings.backends if b not in traced and backend_name(b) in on_processor())
+    stepped = tuple(backend for backend in native if backend in STEPPED)
+    tainted = tuple(backend for backend in native if backend not in STEPPED)
+    methods: list[tuple[str, Callable[[Settings], Iterator[Job]], tuple[str, ...]]] = [
+        ("MemorySanitizer", sanitizer_jobs, native),
+        (f"valgrind, {RELEASE.name} build", partial(valgrind_jobs, flavour=RELEASE), tainted),
+        (f"valgrind, {RELEASE_CLANG.name} build", partial(valgrind_jobs, flavour=RELEASE_CLANG), tainted),
+        ("single-stepping", stepping_jobs, stepped),
+        (TRACING, tracing_jobs, traced),
+    ]
+    lacking = [backend for backend in settings.backends if backend not in (*native, *traced)]
+    found = list(_settled("none", lacking, Outcome.NOT_RUN, LACKING))
+    for name, make, backends in methods:
         try:
-            found += make(replace(settings, targets=backends)) if backends else ()
+            if backends:
+                found += make(replace(settings, targets=backends))
+        except toolchain.CannotRunHere as reason:
+            found += _settled(name, backends, Outcome.NOT_RUN, str(reason))
         except CouldNotCheck as reason:
             found += _settled(name, backends, Outcome.UNKNOWN, str(reason))
     return found

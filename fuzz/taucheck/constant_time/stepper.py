@@ -30,8 +30,9 @@ _REGISTERS = "r15 r14 r13 r12 rbp rbx r11 r10 r9 r8 rax rcx rdx rsi rdi orig_rax
 _RIP, _RSP = _REGISTERS.index("rip"), _REGISTERS.index("rsp")
 _REGISTER_WORDS = 27
 _LONGEST_INSTRUCTION = 15
-_VEX3, _VEX_WIDE = 0xC4, 0x04
-# The C library's AVX-512 string functions use encodings that the decoder does not know.
+_VEX3, _EVEX = 0xC4, 0x62
+_GATHERS_AND_SCATTERS = {*range(0x90, 0x94), *range(0xA0, 0xA4), 0xC6, 0xC7}
+# The C library's AVX-512 string functions load and store under masks, which a trace does not record.
 _TUNABLES = "glibc.cpu.hwcaps=-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ"
 
 _ptrace = ctypes.CDLL(None, use_errno=True).ptrace
@@ -55,12 +56,21 @@ def _term(name: str, scale: int = 1) -> tuple[int, int, int]:
     raise CouldNotCheck(f"cannot follow an address or a divisor in the register {name}")
 
 
+def _addressing_alike(code: bytes) -> bytes:
+    """A `vpxor` with the address registers of a VEX or EVEX instruction, of which Capstone lacks many."""
+    opcode = 4 if code[0] == _EVEX else 3
+    masked, in_memory = code[0] == _EVEX and code[3] & 7, code[opcode + 1] < 0xC0
+    if (masked and in_memory) or (code[1] & 7 == 2 and code[opcode] in _GATHERS_AND_SCATTERS):
+        raise CouldNotCheck(f"cannot tell what memory the instruction {code.hex()} touches")
+    return bytes([_VEX3, code[1] & 0xE0 | 1, 0x79, 0xEF]) + code[opcode + 1 :]
+
+
 @cache
 def decode(code: bytes) -> Instruction:
     found = next(_decoder.disasm(code, 0, 1), None)
-    if found is None and code[0] == _VEX3:
-        # Capstone lacks the 256-bit VPCLMULQDQ. The 128-bit form addresses memory in the same way.
-        found = next(_decoder.disasm(code[:2] + bytes([code[2] & ~_VEX_WIDE]) + code[3:], 0, 1), None)
+    text = f"{found.mnemonic} {found.op_str}".strip() if found else code.hex()
+    if code[0] == _EVEX or (found is None and code[0] == _VEX3):
+        found = next(_decoder.disasm(_addressing_alike(code), 0, 1), None)
     if found is None:
         raise CouldNotCheck(f"cannot decode the instruction {code.hex()}")
     name, exposes = found.mnemonic, []
@@ -76,7 +86,7 @@ def decode(code: bytes) -> Instruction:
         exposes += [(_term(register),) for register in registers]
     elif name == "xlatb" or "maskmov" in name:
         raise CouldNotCheck(f"cannot tell what memory `{name}` touches")
-    return Instruction(f"{name} {found.op_str}".strip(), tuple(filter(None, exposes)))
+    return Instruction(text, tuple(filter(None, exposes)))
 
 
 def _become_tracee() -> None:

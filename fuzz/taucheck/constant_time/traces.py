@@ -1,11 +1,11 @@
 """Compares the traces of one call for different secrets."""
 
-import subprocess
 from collections.abc import Sequence
 
 from taucheck.constant_time.driver import Driver, Item, Leak, Verdict
 from taucheck.constant_time.stepper import Step, Tracee, traced
 from taucheck.impl import toolchain
+from taucheck.runtime import children
 
 SETS = ("random", "the smallest", "the largest")
 """The driver's sets of secrets."""
@@ -14,14 +14,14 @@ SETS = ("random", "the smallest", "the largest")
 def _function(tracee: Tracee, address: int) -> str:
     file, offset = tracee.locate(address)
     command = [str(toolchain.symbolizer()), f"--obj={file}", "--relative-address", hex(offset)]
-    return subprocess.run(command, capture_output=True, text=True, errors="replace").stdout.partition("\n")[0]
+    return children.run(command).stdout.partition("\n")[0]
 
 
 def _difference(driver: Driver, tracee: Tracee, first: list[Step], other: list[Step], name: str) -> Leak:
     index = next((i for i, (a, b) in enumerate(zip(first, other, strict=False)) if a != b), None)
     assert index is not None, "a trace ends at the same trap as any other"
     branched = first[index][0] != other[index][0]
-    address = first[index - branched][0]
+    address = first[index - 1 if branched else index][0]
     function = _function(tracee, address)
     return Leak(
         f"{'a branch' if branched else 'an address'} differs between {SETS[0]} secrets and {name}: "

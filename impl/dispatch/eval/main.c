@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "bec_backends.h"
 #include "describe.h"
 #include "dispatch.h"
 
@@ -31,8 +32,8 @@ static void serve(bec_backend backend) {
     }
 }
 
-static void print_backends(bec_backend best) {
-    for (int backend = BEC_BACKEND_PORTABLE; backend <= (int)best; backend++) {
+static void print_backends(BEC_MAYBE_UNUSED bec_backend chosen) {
+    for (int backend = BEC_BACKEND_PORTABLE; backend <= BEC_BACKEND_COUNT; backend++) {
         if (bec_backend_resolve((bec_backend)backend) != BEC_BACKEND_AUTO)
             puts(bec_backend_label((bec_backend)backend));
     }

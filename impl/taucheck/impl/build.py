@@ -21,7 +21,7 @@ from taucheck.runtime.cache import cache_directory, exclusive
 from taucheck.runtime.digests import digest, file_digests, short_digest
 from taucheck.runtime.pool import cores
 from taucheck.runtime.progress import say
-from taucheck.spec.backends import cross_built
+from taucheck.spec.backends import cross_built, emulated, lacking
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Field
 
@@ -78,6 +78,8 @@ class Build:
     source: Path
     runner: tuple[str, ...] = ()
     """The words to put before one of its programs: an emulator, or none if this machine runs them."""
+    emulates: tuple[str, ...] = ()
+    """The backends that its tools have over SIMDe."""
 
     def program(self, name: str) -> Path:
         return self.directory / name
@@ -99,8 +101,11 @@ class Build:
 
     @cached_property
     def backends(self) -> tuple[str, ...]:
-        """Those that are compiled in and that this processor runs."""
-        return tuple(self.describe("--backends"))
+        """Those that the tools run here, natively or emulated. The libraries hold no emulation."""
+        listed = self.describe("--backends")
+        if self.runner:
+            return tuple(listed)
+        return tuple(name for name in listed if name in self.emulates or name not in lacking())
 
 
 def _run(command: list[str | Path], what: str) -> None:
@@ -151,6 +156,14 @@ def _home(source: Path) -> Path:
     return source.parent / "build" if for_mutants else cache_directory("build")
 
 
+def _emulated(flavour: Flavour) -> tuple[str, ...]:
+    """The backends that this processor lacks, if SIMDe can be had."""
+    wanted = tuple(filter(emulated, lacking()))
+    if flavour.aarch64 or "-DBEC_SIMD=OFF" in flavour.options:
+        return ()
+    return wanted if wanted and toolchain.simde() else ()
+
+
 def build(
     fields: Iterable[Field],
     targets: Iterable[str] = ("bec-eval",),
@@ -169,7 +182,9 @@ def build(
     runner = toolchain.aarch64_emulator() if flavour.aarch64 else ()
     # Only the project's own CI: a newer compiler's new warning must not stop a user's gate.
     strict = impl is None and bool(os.environ.get("TAUCHECK_WERROR"))
-    identity = (source, compiler, flavour, strict, CMAKE, any(field.toy for field in wanted))
+    emulates = _emulated(flavour)
+    emulation = {"BEC_EMULATE": ";".join(emulates), "BEC_SIMDE": toolchain.simde()} if emulates else {}
+    identity = (source, compiler, flavour, emulation, strict, CMAKE, any(field.toy for field in wanted))
     directory = _home(source) / f"{flavour.name}-{short_digest(identity)}"
     what = f"building libbec ({flavour.name})"
     with exclusive(directory):
@@ -188,6 +203,7 @@ def build(
                 "BEC_WERROR": "ON" if strict else "OFF",
                 "BEC_FIELDS": ";".join(degrees),
                 "BEC_EXTRA_DIRS": ";".join(map(str, flavour.extra)),
+                **emulation,
             }
             if runner:
                 settings |= {
@@ -199,7 +215,7 @@ def build(
             _run([CMAKE, "-G", "Ninja", "-S", source, "-B", directory, *definitions, *flavour.options], what)
             record.write_text(" ".join(degrees))
         _run([NINJA, "-C", directory, "-j", str(cores()), *targets], what)
-    return Build(directory, source, runner)
+    return Build(directory, source, runner, emulates)
 
 
 def compiled(

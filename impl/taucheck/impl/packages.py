@@ -35,6 +35,8 @@ class Pin:
     packages: list[str]
     executable: str = ""
     """The main program, if it has not the pin's name."""
+    header: str = ""
+    """What stands for the main program in a library of headers."""
 
     @classmethod
     def named(cls, name: str) -> "Pin":
@@ -50,6 +52,8 @@ class Pin:
 
     @property
     def program(self) -> Path:
+        if self.header:
+            return self.prefix / "include" / self.header
         return self.prefix / "bin" / (self.executable or self.name)
 
     def installed(self) -> bool:

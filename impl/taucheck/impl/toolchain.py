@@ -18,6 +18,7 @@ from taucheck.impl.packages import Pin
 from taucheck.runtime import children
 from taucheck.runtime.cache import cache_directory
 from taucheck.runtime.digests import digest
+from taucheck.runtime.progress import say
 from taucheck.spec.backends import ON_AARCH64
 from taucheck.spec.errors import CouldNotCheck, printable, quoted
 
@@ -218,6 +219,22 @@ def valgrind() -> Path:
 def java() -> Path:
     """A Java that runs a source file. `$TAUCHECK_JAVA` names one."""
     return _find("java", "TAUCHECK_JAVA", Pin.named("java"), _probe_java)
+
+
+@cache
+def simde() -> Path | None:
+    """The folder that holds SIMDe's `simde/`, or None if it cannot be had. `$TAUCHECK_SIMDE` names one."""
+    pin = Pin.named("simde")
+    if named := os.environ.get("TAUCHECK_SIMDE", "").strip():
+        if not Path(named, pin.header).is_file():
+            raise CouldNotCheck(f"TAUCHECK_SIMDE is {quoted(named)}, which holds no {pin.header}")
+        return Path(named).absolute()
+    try:
+        pin.install()
+    except CouldNotCheck as reason:
+        say(str(reason))
+        return None
+    return pin.prefix / "include"
 
 
 def default_compiler() -> Path:

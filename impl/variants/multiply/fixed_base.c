@@ -1,5 +1,6 @@
 /* kG and kG + lQ, with a table for G that is built once (Fong et al. 2003, section 4.4). A normalised
  * Lopez-Dahab point is an affine one, so the tables serve both systems. */
+#include "bec_backends.h"
 #include "loops.h"
 #include "multiply.h"
 
