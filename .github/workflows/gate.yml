@@ -18,6 +18,13 @@ jobs:
   gate:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        # Each class of processor: all that the runner has, no VPCLMULQDQ, and no carry-less multiplication.
+        hidden: ["", vpclmulqdq, pclmulqdq]
+    env:
+      TAUCHECK_HIDE_CPU: ${{ matrix.hidden }}
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
@@ -51,7 +58,7 @@ jobs:
         if: ${{ !cancelled() }}
         uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
-          name: gate
+          name: gate${{ matrix.hidden && format('-without-{0}', matrix.hidden) }}
           path: |
             .taucheck/gate.xml
             .taucheck/report/
@@ -62,7 +69,7 @@ jobs:
         if: ${{ failure() }}
         uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
-          name: findings
+          name: findings${{ matrix.hidden && format('-without-{0}', matrix.hidden) }}
           path: .taucheck/findings/
           include-hidden-files: true
           if-no-files-found: ignore

@@ -53,8 +53,6 @@ def check_fault(taucheck, planted, tmp_path, name, *stages):
     file, right, wrong, stage, place = FAULTS[name]
     with planted(file, right, wrong) as impl:
         done = gate(taucheck, "--impl", impl, *stages)
-    if "cannot run the backend" in done.stdout:
-        pytest.skip("this processor has no carry-less multiplication")
     assert done.returncode == 1, done.stdout + done.stderr
     assert place in done.stdout
     records = json.loads((tmp_path / "gate.json").read_text())["evidence"]

@@ -9,7 +9,6 @@ from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.source import source_directory
 from taucheck.mutation import mutants, operators, results, trial
 from taucheck.mutation.trial import Fate
-from taucheck.spec import processor
 from taucheck.spec.errors import CouldNotCheck
 
 SOURCE = source_directory()
@@ -115,8 +114,6 @@ def mutate(taucheck, tmp_path, *arguments):
 @one_workspace
 def test_the_shipped_faults_are_caught_and_a_harmless_change_survives(taucheck, tmp_path):
     wrong = [name for name in FAULTS if name not in LEAKS]
-    if "avx" not in processor.flags():
-        wrong.remove("wrong-on-one-simd-backend")
     done, records = mutate(taucheck, tmp_path, "--curve=K-233", "--stage=diff", "Harmless", *wrong)
     methods = {name: record["method"] for name, record in records.items()}
     assert methods == {"harmless": "survived"} | dict.fromkeys(wrong, "caught by diff")

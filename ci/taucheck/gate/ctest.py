@@ -11,13 +11,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from taucheck.diff import launch
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Selection, Settings
 from taucheck.fuzz import builds
 from taucheck.impl.build import RELEASE, Build, Flavour, build
 from taucheck.impl.source import source_directory
-from taucheck.spec.backends import NATIVE_BACKENDS
+from taucheck.spec.backends import NATIVE_BACKENDS, on_processor
 from taucheck.spec.errors import CouldNotCheck, printable
 from taucheck.spec.parameters import Curve
 
@@ -25,6 +24,8 @@ STAGE = "ctest"
 SECONDS = 300
 _CLAIM, _METHOD = "every check of the program holds", "C test programs"
 _SANITIZED = ("misuse", "tau_variants")
+_OF_THE_BINARY = ("stack",)
+"""An emulation would say nothing of what these measure."""
 _TOY_CURVES = ("toy5k0", "toy5k1")
 _SHOWN_LINES = 12
 
@@ -69,20 +70,20 @@ def _run(built: Build, name: str, method: str, only: Sequence[str]) -> Iterator[
     )
 
 
-def _runnable(settings: Settings) -> list[str]:
-    return [name for name in settings.backends if name in NATIVE_BACKENDS and launch.available(name)]
-
-
 def _jobs(
     settings: Settings, names: Sequence[str], curves: Sequence[Curve], flavour: Flavour, method: str
 ) -> list[Job]:
-    backends = _runnable(settings)
-    if not backends or not curves:
+    if not curves or not set(settings.backends) & set(NATIVE_BACKENDS):
         return []
     targets = [f"test-{name}" for name in names]
     built = build(settings.selection.fields, targets, flavour=flavour, impl=settings.impl)
-    only = [*(curve.name for curve in curves), *backends]
-    return [Job(STAGE, f"{name}, {method}", partial(_run, built, name, method, only)) for name in names]
+    found = []
+    for name in names:
+        running = on_processor() if name in _OF_THE_BINARY else built.backends
+        if backends := [backend for backend in settings.backends if backend in running]:
+            only = [*(curve.name for curve in curves), *backends]
+            found.append(Job(STAGE, f"{name}, {method}", partial(_run, built, name, method, only)))
+    return found
 
 
 def release_jobs(settings: Settings) -> list[Job]:
@@ -105,12 +106,21 @@ def toy_jobs(settings: Settings) -> list[Job]:
 
 
 def _absent(settings: Settings) -> list[Job]:
+    lacking = [name for name in settings.backends if name not in on_processor()]
+    if not lacking or not settings.selection.curves:
+        return []
+    emulates = (
+        build(settings.selection.fields, impl=settings.impl).emulates
+        if set(lacking) & set(NATIVE_BACKENDS)
+        else ()
+    )
+    record = partial(Evidence, STAGE, claim=_CLAIM, method=_METHOD, outcome=Outcome.NOT_RUN)
     records = [
-        Evidence(STAGE, name, _CLAIM, _METHOD, Outcome.NOT_RUN, target=name, detail="this CPU cannot run it")
-        for name in settings.backends
-        if settings.selection.curves and name not in _runnable(settings)
+        record(f"test-{program}" if program else name, target=name, detail="this CPU cannot run it")
+        for name in lacking
+        for program in (_OF_THE_BINARY if name in emulates else [""])
     ]
-    return [Job(STAGE, "absent backends", partial(list, records), 0)] * bool(records)
+    return [Job(STAGE, "absent backends", partial(list, records), 0)]
 
 
 def jobs(settings: Settings) -> list[Job]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import Build, build, flavour_for
-from taucheck.spec.backends import backend_name
+from taucheck.spec.backends import backend_name, emulated
 from taucheck.spec.errors import printable
 from taucheck.spec.parameters import DATA, Curve, Domain
 
@@ -77,10 +77,16 @@ def compare(library: Build, backend: str, *domains: Domain) -> Iterator[Evidence
     from taucheck.model.structures import Refused
 
     record = partial(
-        Evidence, STAGE, "constants", COMPILED, "`bec-eval --constants` against Sage", target=backend
+        Evidence,
+        STAGE,
+        "constants",
+        COMPILED,
+        "`bec-eval --constants` against Sage",
+        target=backend,
+        emulated=emulated(backend),
     )
     if backend_name(backend) not in library.backends:
-        yield record(Outcome.NOT_RUN, detail=f"this machine cannot run {backend}")
+        yield record(Outcome.NOT_RUN, emulated=False, detail=f"this machine cannot run {backend}")
         return
     held: dict[str, dict[str, str]] = defaultdict(dict)
     for line in library.describe("--backend", backend_name(backend), "--constants"):

@@ -90,7 +90,7 @@ class Driver:
         env: dict[str, str] | None = None,
     ) -> subprocess.CompletedProcess[str]:
         """Go through the items, under valgrind or an emulator if `wrapper` names one."""
-        command = [*wrapper, self.program, mode, str(seed), *map(str, items)]
+        command = [*wrapper, str(self.program), mode, str(seed), *map(str, items)]
         return children.run(command, "bec-ct", timeout=timeout, cwd=cwd, env=env)
 
     def checks(self) -> dict[str, Flags]:
