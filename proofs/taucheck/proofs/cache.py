@@ -20,7 +20,7 @@ from taucheck.evidence.stage import Settings
 from taucheck.runtime.cache import cache_directory
 
 FORMAT = 1
-TOOLS = ("z3-solver", "capstone", "pyelftools")
+TOOLS = ("z3-solver", "capstone", "iced-x86", "pyelftools")
 
 
 def digest(parts: Iterable[bytes | str]) -> str:

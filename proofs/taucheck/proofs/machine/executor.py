@@ -5,7 +5,7 @@ on the placement (an alignment, or a compiler's test for overlap) is followed bo
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from taucheck.proofs.machine.elf import Image
@@ -24,7 +24,6 @@ from taucheck.proofs.machine.words import JUNK, LAYOUT, ONES, Graph, Value, Word
 MOST_STEPS = 3_000_000
 MOST_PATHS = 256
 STACK_BYTES = 1 << 20
-CHUNK = 512
 T = TypeVar("T")
 Meaning: TypeAlias = tuple[Callable[..., None], tuple[Any, ...]]
 
@@ -51,15 +50,15 @@ class Program(ABC):
     def __init__(self, image: Image):
         self.image = image
         self.instructions: dict[int, Instruction] = {}
-        self._texts: dict[int, tuple[int, str, str]] = {}
+        self.extensions: set[str] = set()
+        """The flags of `/proc/cpuinfo` that those instructions need."""
 
     @abstractmethod
-    def disassemble(self, code: bytes, address: int) -> Iterable[tuple[int, int, str, str]]:
-        """The address, size, mnemonic and operands of each instruction, up to the first that is none."""
+    def disassemble(self, code: bytes, address: int) -> tuple[int, str, Callable[[], Meaning]] | None:
+        """The first instruction's size and text, and how to look up its meaning and its operands.
 
-    @abstractmethod
-    def look_up(self, address: int, size: int, mnemonic: str, operand_text: str) -> Meaning:
-        """The entry of the tables and the parsed operands. Raises `Unsupported` if there is none."""
+        That raises `Unsupported` if the tables have none.
+        """
 
     @abstractmethod
     def machine(self, graph: Graph, path: "Path") -> "Machine": ...
@@ -67,23 +66,21 @@ class Program(ABC):
     def decode(self, address: int) -> Instruction:
         """Add the instruction there to `instructions`. One that is not modelled raises when it is run."""
         image = self.image
-        if address not in self._texts:
-            part = next((part for part in image.code if address in part), None)
-            if part is None:
-                raise Unsupported("is not in the file's code")
-            code = image.read(address, min(CHUNK, part.stop - address))
-            self._texts |= {row[0]: row[1:] for row in self.disassemble(code, address)}
-        if address not in self._texts:
-            raise Unsupported(f"cannot be decoded (bytes {image.read(address, self.longest).hex(' ')})")
-        size, mnemonic, operands = self._texts[address]
+        part = next((part for part in image.code if address in part), None)
+        if part is None:
+            raise Unsupported("is not in the file's code")
+        code = image.read(address, min(self.longest, part.stop - address))
+        if (found := self.disassemble(code, address)) is None:
+            raise Unsupported(f"cannot be decoded (bytes {code.hex(' ')})")
+        size, text, look_up = found
         try:
             for byte in range(address, address + size) if image.unresolved else ():
                 if byte in image.unresolved:
                     raise Unsupported(f"has an {image.unresolved[byte]} relocation, which is not modelled")
-            meaning = self.look_up(address, size, mnemonic, operands)
+            meaning = look_up()
         except Unsupported as reason:
             meaning = _refuse, (str(reason),)
-        self.instructions[address] = Instruction(f"{mnemonic} {operands}".strip(), address + size, *meaning)
+        self.instructions[address] = Instruction(text, address + size, *meaning)
         return self.instructions[address]
 
     def quote(self, address: int) -> str:

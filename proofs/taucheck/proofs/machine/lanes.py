@@ -1,9 +1,10 @@
 """Shifts, and words cut into elements: what the instruction sets have in common."""
 
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import TypeAlias
 
-from taucheck.proofs.machine.words import Graph, Value, may, ones, positions
+from taucheck.proofs.machine.words import Graph, Op, Value, Word, may, ones, positions
 
 Words: TypeAlias = list[Value]
 
@@ -13,13 +14,20 @@ def split(g: Graph, words: Words, bits: int) -> Words:
 
 
 def join(g: Graph, elements: Iterable[Value], bits: int) -> Words:
-    """The inverse of `split`. Each element is cut to its width."""
-    words: Words = []
-    for i, element in enumerate(elements):
-        low = i * bits % 64
-        part = g.shift(g.and_(element, ones(bits)), low)
-        words.append(g.xor(words.pop(), part) if low else part)
-    return words
+    """The inverse of `split`: it gives the very word that was split. Each element is cut to its width."""
+    parts, count = [g.and_(element, ones(bits)) for element in elements], 64 // bits
+    if count == 1:
+        return parts
+    return [_word_of(g, parts[i : i + count], bits) for i in range(0, len(parts), count)]
+
+
+def _word_of(g: Graph, parts: Words, bits: int) -> Value:
+    source = next((part for part in parts if isinstance(part, Word)), None)
+    while isinstance(source, Word) and source.op < Op.MUL and len(parts) * bits == 64:
+        if all(part == g.field(source, bits * i, bits) for i, part in enumerate(parts)):
+            return source
+        source = source.x if source.op in (Op.AND, Op.SHIFT) and isinstance(source.y, int) else None
+    return reduce(g.xor, (g.shift(part, bits * i) for i, part in enumerate(parts)))
 
 
 def reverse(g: Graph, x: Value, unit: int, bits: int) -> Value:

@@ -136,10 +136,18 @@ class Memory:
                 raise Violation(f"{verb} the stack outside its own frame")
             where = f"bytes {offset} to {offset + size - 1} of {region.name}"
             raise Violation(f"{verb} {where}, which has {len(region.span)} bytes")
-        if alignment > region.alignment or (region.residue + offset) % alignment:
-            raise Violation(f"needs {alignment}-byte alignment, which {region.name} need not have there")
+        if alignment > 1:
+            self.check_alignment(pointer, alignment)
         self.clock += 1
         return region, offset
+
+    def check_alignment(self, pointer: Value, alignment: int) -> None:
+        if isinstance(pointer, int) and pointer % alignment:
+            raise Violation(f"needs {alignment}-byte alignment, which {self.image.describe(pointer)} lacks")
+        if found := self.locate(pointer):
+            region, offset = found
+            if alignment > region.alignment or (region.residue + offset) % alignment:
+                raise Violation(f"needs {alignment}-byte alignment, which {region.name} need not have there")
 
     def _constant(self, address: int, size: int, alignment: int) -> bytes:
         image = self.image
@@ -150,6 +158,5 @@ class Memory:
         for byte in range(address, address + size) if image.unresolved else ():
             if byte in image.unresolved:
                 raise Unsupported(f"reads the target of an {image.unresolved[byte]} relocation")
-        if address % alignment:
-            raise Violation(f"needs {alignment}-byte alignment, which {image.describe(address)} lacks")
+        self.check_alignment(address, alignment)
         return image.read(address, size)

@@ -347,6 +347,8 @@ class Graph:
 
         Each bit of the index splits the table as t₀ + bit·(t₀ + t₁), so a linear table gives a linear word.
         """
+        if isinstance(index, int):
+            return table[index % len(table)]
         if len(table) == 1 or all(entry == table[0] for entry in table):
             return table[0]
         half = len(table) // 2

@@ -1,6 +1,7 @@
 """Decodes AArch64 with Capstone, and looks each instruction up in the tables."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import partial
 
 import capstone
 
@@ -23,11 +24,14 @@ class AArch64(Program):
     def machine(self, graph: Graph, path: Path) -> Cpu:
         return Cpu(self, graph, path)
 
-    def disassemble(self, code: bytes, address: int) -> Iterable[tuple[int, int, str, str]]:
-        return [] if address % 4 else list(self._capstone.disasm_lite(code, address))
+    def disassemble(self, code: bytes, address: int) -> tuple[int, str, Callable[[], Meaning]] | None:
+        for _, size, mnemonic, operands in () if address % 4 else self._capstone.disasm_lite(code, address):
+            return size, f"{mnemonic} {operands}".strip(), partial(self._look_up, code, mnemonic, operands)
+        return None
 
-    def look_up(self, address: int, size: int, mnemonic: str, operand_text: str) -> Meaning:
-        if mnemonic in ("smulh", "umulh") and ~self.image.read(address, size)[1] & 0x7C:
+    @staticmethod
+    def _look_up(code: bytes, mnemonic: str, operand_text: str) -> Meaning:
+        if mnemonic in ("smulh", "umulh") and ~code[1] & 0x7C:
             raise Unsupported("has a 0 in bits 10 to 14, which is unpredictable")
         if any(mnemonic in table for table in (scalar.TABLE, transfer.TABLE, vector.TABLE)):
             operands = () if mnemonic == "bti" else parse(operand_text)

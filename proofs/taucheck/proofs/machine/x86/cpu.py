@@ -5,6 +5,7 @@ from taucheck.proofs.machine.flags import UNDEFINED, Flags
 from taucheck.proofs.machine.memory import STACK, Unsupported, Violation
 from taucheck.proofs.machine.words import Graph, Value, ones
 from taucheck.proofs.machine.x86.operands import (
+    K0,
     NAMES,
     RAX,
     RBP,
@@ -22,6 +23,7 @@ from taucheck.proofs.machine.x86.operands import (
 
 ARGUMENTS = (RDI, RSI, RDX, RCX, 8, 9)
 PRESERVED = (RBX, RBP, RSP, 12, 13, 14, 15)
+ZEROS: list[Value] = [0] * 8
 CANARY = Mem(64, offset=0x28, segment="fs")
 
 
@@ -32,6 +34,8 @@ class Cpu(Machine):
         super().__init__(program, graph, path)
         self.registers: list[Value] = [0] * 16
         self.vectors: list[list[Value]] = []
+        """Eight words each, or none while it holds junk that nothing has read. Then the mask registers."""
+        self._scrambled = ""
         self.flags: Flags = UNDEFINED
         self._scramble("on entry", ())
         self.registers[RSP] = graph.address(STACK)
@@ -41,8 +45,14 @@ class Cpu(Machine):
         for n, name in enumerate(NAMES):
             if n not in but:
                 self.registers[n] = self.junk(f"{name} {when}")
-        self.vectors = [[self.junk(f"ymm{n}[{i}] {when}") for i in range(4)] for n in range(16)]
+        self.vectors, self._scrambled = [[] for _ in range(K0 + 8)], when
         self.flags = UNDEFINED
+
+    def vector(self, number: int) -> list[Value]:
+        if not self.vectors[number]:
+            name = f"zmm{number}" if number < K0 else f"k{number - K0}"
+            self.vectors[number] = [self.junk(f"{name}[{i}] {self._scrambled}") for i in range(8)]
+        return self.vectors[number]
 
     def enter(self, arguments: list[Value]) -> None:
         for number, value in zip(ARGUMENTS, arguments, strict=False):
@@ -123,16 +133,17 @@ class Cpu(Machine):
     def words(self, operand: Operand) -> list[Value]:
         """Any operand, as a fresh list of words."""
         if isinstance(operand, Vec):
-            return self.vectors[operand.number][: operand.bits // 64]
+            return (self.vectors[operand.number] or self.vector(operand.number))[: operand.bits // 64]
         if isinstance(operand, Mem):
             return self.memory.load(self.address(operand), operand.bits // 8, operand.alignment)
         return [self.read(operand)]
 
     def put(self, operand: Operand, words: list[Value], vex: bool = True) -> None:
-        """Write words, cut or padded with zeros to the operand's size. Only VEX clears a ymm's upper half."""
+        """Write words, cut or padded with zeros to the operand's size. Without VEX the rest is kept."""
         if isinstance(operand, Vec):
-            low = [*words, 0, 0, 0][: operand.bits // 64]
-            self.vectors[operand.number] = [*low, *([0, 0] if vex else self.vectors[operand.number][2:])][:4]
+            low = words[: operand.bits // 64]
+            whole = low + ZEROS if vex else (low + ZEROS)[:2] + self.vector(operand.number)[2:]
+            self.vectors[operand.number] = whole[:8]
         elif isinstance(operand, Mem):
             self.memory.store(self.address(operand), operand.bits // 8, words, operand.alignment)
         else:

@@ -50,8 +50,6 @@ def cmov(code: str, cpu: Cpu, d: Reg, s: Place) -> None:
 def string(size: int, repeat: bool, cpu: Cpu, d: Mem, s: Place) -> None:
     """movs and stos. The calling convention keeps the direction flag clear."""
     g, r = cpu.g, cpu.registers
-    if any(isinstance(o, Mem) and not (o.base and o.base.bits == 64) for o in (d, s)):
-        raise Unsupported("has an address that is not modelled")
     count = cpu.known(r[RCX], "repeats a number of times that") if repeat else 1
     if count > STACK_BYTES:
         raise Violation(f"repeats {count} times")
@@ -112,7 +110,7 @@ def bit_test(change: Callable[[Graph, Value], Value] | None, cpu: Cpu, d: Place,
     g, x = cpu.g, cpu.read(d)
     i = g.and_(cpu.read(s), d.bits - 1)
     bit = g.bit(by_count(g, x, i, lambda v, n: g.shift(v, -n)), 0)
-    cpu.flags = cpu.flags.but(c=lambda: bit, o=None, s=None, p=None)
+    cpu.flags = cpu.flags.but(c=lambda: bit, o=None, s=None, p=None, z=None)  # AMD does not keep ZF
     if change:
         cpu.write(d, g.xor(x, by_count(g, g.xor(bit, change(g, bit)), i, g.shift)))
 
@@ -294,7 +292,7 @@ def set_if(code: str, cpu: Cpu, d: Place) -> None:
 
 TABLE: dict[str, Callable[..., None]] = {
     **dict.fromkeys(("nop", "endbr64"), nothing),
-    **dict.fromkeys(("mov", "movabs", "movzx"), mov),
+    **dict.fromkeys(("mov", "movzx"), mov),
     **dict.fromkeys(("movsx", "movsxd"), movsx),
     **dict.fromkeys(("bswap", "movbe"), bswap),
     "cdqe": lambda cpu: movsx(cpu, Reg(RAX), Reg(RAX, 32)),

@@ -4,14 +4,14 @@ A meaning maps the words of the sources, and any immediate, to the words of the 
 in either encoding.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial, reduce
 from typing import Any, TypeAlias
 
 from taucheck.proofs.machine.flags import Logic
 from taucheck.proofs.machine.lanes import SHIFTS, Words, by_count, join, split, window
 from taucheck.proofs.machine.words import ONES, Graph, Value, may, ones
-from taucheck.proofs.machine.x86.cpu import Cpu
+from taucheck.proofs.machine.x86.cpu import ZEROS, Cpu
 from taucheck.proofs.machine.x86.operands import Mem, Operand, Vec
 
 Meaning: TypeAlias = Callable[..., Words]
@@ -85,7 +85,7 @@ def shuffle_words(high: int, g: Graph, x: Words, imm: int) -> Words:
 
 
 def shuffle_qwords(g: Graph, x: Words, y: Words, imm: int) -> Words:
-    return [(y if i & 1 else x)[(i & 2) + (imm >> i & 1)] for i in range(len(x))]
+    return [(y if i & 1 else x)[(i & ~1) + (imm >> i & 1)] for i in range(len(x))]
 
 
 def shuffle_bytes(g: Graph, table: Words, indices: Words) -> Words:
@@ -93,9 +93,15 @@ def shuffle_bytes(g: Graph, table: Words, indices: Words) -> Words:
     return join(g, (g.select(g.bit(i, 7), 0, g.lookup(entries, i)) for i in split(g, indices, 8)), 8)
 
 
-def permute_dwords(g: Graph, indices: Words, table: Words) -> Words:
-    entries = split(g, table, 32)
-    return join(g, (g.lookup(entries, i) for i in split(g, indices, 32)), 32)
+def permute(bits: int, g: Graph, indices: Words, table: Words) -> Words:
+    entries = split(g, table, bits)
+    return join(g, (g.lookup(entries, i) for i in split(g, indices, bits)), bits)
+
+
+def permute_qwords(g: Graph, x: Words, y: Words | int) -> Words:
+    if isinstance(y, int):
+        return [word for i in range(0, len(x), 4) for word in _four(x[i : i + 4], y)]
+    return permute(64, g, x, y)
 
 
 def permute_within_lanes(bits: int, g: Graph, x: Words, control: Words | int) -> Words:
@@ -133,7 +139,7 @@ def insertps(g: Graph, x: Words, y: Words, imm: int) -> Words:
 
 
 def extend(is_signed: bool, bits: int, to: int, g: Graph, x: Words) -> Words:
-    elements = split(g, x, bits)[: 256 // to]
+    elements = split(g, x, bits)[: 512 // to]
     return join(g, (g.sign_extend(e, bits) if is_signed else e for e in elements), to)
 
 
@@ -159,28 +165,27 @@ def _blend_by_sign(bits: int) -> Meaning:
     return each(bits, lambda g, x, y, m: g.select(g.bit(m, bits - 1), y, x))
 
 
-def _broadcast(bits: int) -> Meaning:
-    return lambda g, x: 4 * join(g, [x[0]] * (64 // bits), bits)
+def broadcast(bits: int) -> Meaning:
+    return lambda g, x: 8 * join(g, [x[0]] * (64 // bits), bits)
 
 
-def _bitwise(meaning: Callable[[Graph, Value, Value], Value]) -> Meaning:
+def bitwise(meaning: Callable[[Graph, Value, Value], Value]) -> Meaning:
     return lambda g, x, y: [meaning(g, u, v) for u, v in zip(x, y, strict=True)]
 
 
-_BITWISE: dict[str, Callable[[Graph, Value, Value], Value]] = {
+BITWISE: dict[str, Callable[[Graph, Value, Value], Value]] = {
     "xor": Graph.xor,
     "and": Graph.and_,
     "or": Graph.or_,
     "andn": lambda g, x, y: 0 if x is y else g.and_(g.xor(x, ONES), y),
 }
 _SHIFTS = [(name, kind, w) for name, kind in (("sll", "shl"), ("srl", "shr"), ("sra", "sar")) for w in "wdq"]
-_SHIFTS.remove(("sra", "sar", "q"))
-_UNPACKS = {"bw": 8, "wd": 16, "dq": 32, "qdq": 64}
+UNPACKS = {"bw": 8, "wd": 16, "dq": 32, "qdq": 64}
 
 UPDATING: dict[str, Meaning] = {
-    **{n: _bitwise(f) for op, f in _BITWISE.items() for n in (f"p{op}", f"{op}ps", f"{op}pd")},
+    **{n: bitwise(f) for op, f in BITWISE.items() for n in (f"p{op}", f"{op}ps", f"{op}pd")},
     **{name + w: meaning for w, bits in WIDTHS.items() for name, meaning in _of_width(bits).items()},
-    **{f"p{name}{w}": partial(shift, kind, WIDTHS[w]) for name, kind, w in _SHIFTS},
+    **{f"p{name}{w}": partial(shift, kind, WIDTHS[w]) for name, kind, w in _SHIFTS if name + w != "sraq"},
     "pslldq": in_lanes(lambda g, x, n: window(g, x, -n)),
     "psrldq": in_lanes(window),
     "palignr": in_lanes(lambda g, x, y, n: window(g, y + x, n)),
@@ -192,7 +197,7 @@ UPDATING: dict[str, Meaning] = {
         name: in_lanes(partial(unpack, high, bits))
         for high, side in enumerate("lh")
         for name, bits in (
-            *((f"punpck{side}{w}", bits) for w, bits in _UNPACKS.items()),
+            *((f"punpck{side}{w}", bits) for w, bits in UNPACKS.items()),
             (f"unpck{side}ps", 32),
             (f"unpck{side}pd", 64),
         )
@@ -244,31 +249,41 @@ REPLACING: dict[str, Meaning] = {
 }
 
 VEX_ONLY: dict[str, Meaning] = {
-    **{f"pbroadcast{w}": _broadcast(bits) for w, bits in WIDTHS.items()},
-    "broadcastss": _broadcast(32),
-    "broadcastsd": _broadcast(64),
+    **{f"pbroadcast{w}": broadcast(bits) for w, bits in WIDTHS.items()},
+    "broadcastss": broadcast(32),
+    "broadcastsd": broadcast(64),
     **{f"broadcast{t}128": lambda g, x: x + x for t in "if"},
     **{f"insert{t}128": lambda g, x, y, imm: x[:2] + y if imm & 1 else y + x[2:] for t in "if"},
     **{f"extract{t}128": lambda g, x, imm: x[2:] if imm & 1 else x[:2] for t in "if"},
     **{f"perm2{t}128": permute_lanes for t in "if"},
-    **dict.fromkeys(("permq", "permpd"), lambda g, x, imm: _four(x, imm)),
-    **dict.fromkeys(("permd", "permps"), permute_dwords),
+    **dict.fromkeys(("permq", "permpd"), permute_qwords),
+    **dict.fromkeys(("permd", "permps"), partial(permute, 32)),
     "permilps": partial(permute_within_lanes, 32),
     "permilpd": partial(permute_within_lanes, 64),
     "pblendd": partial(blend, 32),
     **{
-        f"p{name}v{w}": each(WIDTHS[w], partial(_shift_element, kind, WIDTHS[w]))
-        for name, kind, w in _SHIFTS
-        if w != "w"
+        f"p{name}v{w}": each(WIDTHS[w], partial(_shift_element, kind, WIDTHS[w])) for name, kind, w in _SHIFTS
     },
+    "psraq": partial(shift, "sar", 64),
 }
 
 
+def values(cpu: Cpu, sources: Iterable[Operand], like: Operand) -> list[Words | int]:
+    """The sources as a meaning takes them. An element that is broadcast fills a vector as long as `like`."""
+    found: list[Words | int] = []
+    for source in sources:
+        if isinstance(source, int):
+            found.append(source & 0xFF)
+        elif isinstance(source, Mem) and source.broadcast:
+            assert isinstance(like, Vec)
+            found.append(broadcast(source.bits)(cpu.g, cpu.words(source))[: like.bits // 64])
+        else:
+            found.append(cpu.words(source))
+    return found
+
+
 def apply(meaning: Meaning, vex: bool, updating: bool, cpu: Cpu, d: Operand, *sources: Operand) -> None:
-    values = [
-        s & 0xFF if isinstance(s, int) else cpu.words(s) for s in ((d, *sources) if updating else sources)
-    ]
-    cpu.put(d, meaning(cpu.g, *values), vex)
+    cpu.put(d, meaning(cpu.g, *values(cpu, (d, *sources) if updating else sources, d)), vex)
 
 
 def move_part(low: int, bits: int, vex: bool, cpu: Cpu, d: Vec | Mem, *sources: Vec | Mem) -> None:
@@ -288,36 +303,49 @@ def move_scalar(bits: int, vex: bool, cpu: Cpu, d: Vec | Mem, *sources: Vec | Me
         move_part(0, bits, vex, cpu, d, *sources)
 
 
+def load_some(cpu: Cpu, source: Mem, bits: int, selected: Words) -> Words:
+    """Only the selected elements are touched. The others are 0."""
+    places = _places(cpu, source, bits, selected)
+    return join(cpu.g, (0 if p is None else cpu.memory.load(p, bits // 8)[0] for p in places), bits)
+
+
+def store_some(cpu: Cpu, target: Mem, bits: int, selected: Words, words: Words) -> None:
+    for place, element in zip(_places(cpu, target, bits, selected), split(cpu.g, words, bits), strict=False):
+        if place is not None:
+            cpu.memory.store(place, bits // 8, [element])
+
+
+def _places(cpu: Cpu, memory: Mem, bits: int, selected: Words) -> list[Value | None]:
+    start, chosen = cpu.address(memory), [cpu.known(bit, "takes a mask that") for bit in selected]
+    if any(chosen):
+        cpu.memory.check_alignment(start, memory.alignment)
+    return [cpu.g.add(start, bits // 8 * i) if on else None for i, on in enumerate(chosen)]
+
+
 def masked_move(bits: int, cpu: Cpu, d: Vec | Mem, mask: Vec, s: Vec | Mem) -> None:
-    """vpmaskmov, which touches only the elements that its mask selects."""
-    g, size = cpu.g, bits // 8
-    memory = d if isinstance(d, Mem) else s
-    assert isinstance(memory, Mem)
-    selected = [cpu.known(g.bit(e, bits - 1), "takes a mask that") for e in split(g, cpu.words(mask), bits)]
-    places = [g.add(cpu.address(memory), size * i) if on else None for i, on in enumerate(selected)]
-    if d is memory:
-        for place, element in zip(places, split(g, cpu.words(s), bits), strict=True):
-            if place is not None:
-                cpu.memory.store(place, size, [element])
-    else:
-        cpu.put(d, join(g, (0 if p is None else cpu.memory.load(p, size)[0] for p in places), bits))
+    """vpmaskmov."""
+    selected = [cpu.g.bit(e, bits - 1) for e in split(cpu.g, cpu.words(mask), bits)]
+    if isinstance(d, Mem):
+        store_some(cpu, d, bits, selected, cpu.words(s))
+    elif isinstance(s, Mem):
+        cpu.put(d, load_some(cpu, s, bits, selected))
 
 
 def ptest(cpu: Cpu, d: Vec, s: Vec | Mem) -> None:
     g, x, y = cpu.g, cpu.words(d), cpu.words(s)
 
     def none(name: str) -> Value:
-        return g.is_zero(reduce(g.or_, _bitwise(_BITWISE[name])(g, x, y)))
+        return g.is_zero(reduce(g.or_, bitwise(BITWISE[name])(g, x, y)))
 
     cpu.flags = Logic(1, 64).but(z=partial(none, "and"), c=partial(none, "andn"))
 
 
 def vzeroupper(cpu: Cpu) -> None:
-    cpu.vectors = [[*v[:2], 0, 0] for v in cpu.vectors]
+    cpu.vectors[:16] = [cpu.vector(n)[:2] + ZEROS[2:] for n in range(16)]
 
 
 def vzeroall(cpu: Cpu) -> None:
-    cpu.vectors = [[0, 0, 0, 0] for _ in cpu.vectors]
+    cpu.vectors[:16] = [list(ZEROS) for _ in range(16)]
 
 
 def _both(vex: bool) -> dict[str, Callable[..., None]]:
@@ -345,6 +373,6 @@ TABLE: dict[str, Callable[..., None]] = {
 
 def alignment(mnemonic: str, operand: Mem) -> int:
     """What a vector instruction demands of its memory operand's address."""
-    if mnemonic.removeprefix("v") in ALIGNED_MOVES:
+    if mnemonic.removeprefix("v").startswith(ALIGNED_MOVES):
         return operand.bits // 8
     return 16 if operand.bits == 128 and mnemonic[0] != "v" and mnemonic not in UNALIGNED_MOVES else 1
