@@ -22,7 +22,7 @@ from taucheck.evidence.stage import Selection
 from taucheck.evidence.standing import standing
 from taucheck.gate import provenance
 from taucheck.impl.source import source_directory
-from taucheck.proofs.formulas.catalogue import CLAIMS
+from taucheck.proofs.formulas.catalogue import CLAIMS, SAGE_ONLY
 from taucheck.proofs.scalars.stage import BY_ARITHMETIC
 from taucheck.report import description, lookup, matrix, output, prose, sage_source, site, terminal
 from taucheck.report.description import Description
@@ -161,7 +161,7 @@ def test_every_operation_and_claim_has_its_code(overview):
         about = Description(entry, entries)
         assert about.sage, entry.name
         assert any(f"{entry.code.name}(" in excerpt.text for excerpt in about.c), entry.name
-    assert entries.formulas.keys() == CLAIMS.keys()
+    assert entries.formulas.keys() == CLAIMS.keys() - SAGE_ONLY
     header = (source_directory() / "include" / "bec.h").read_text()
     public = {entry.name for entry in entries if entry.kind is Kind.PUBLIC}
     assert public == set(re.findall(r"^BEC_API [^(;]*?(\w+)\(", header, re.MULTILINE))

@@ -130,8 +130,8 @@ def test_the_formulas_agree_at_every_operation(planted):
 def test_the_formulas_of_the_tables_agree_at_every_operation():
     requests = list(formula_requests(BUILT_IN.curve("K-163"), tables=True))
     requests += [typical("point.mul", "K-163"), typical("point.mul", "B-163")]
-    unreached = {"bec_formula_ladder_add", "bec_formula_lambda_projective_mu_tau_bar_affine"}
-    assert formulas_not_reached(None, requests) == unreached  # no typical input calls these two
+    unreached = {"bec_formula_lambda_projective_mu_tau_bar_affine"}
+    assert formulas_not_reached(None, requests) == unreached  # no typical input calls it
 
 
 LD = "variants/coordinates/formulas/lopez_dahab.c"

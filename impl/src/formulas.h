@@ -8,7 +8,7 @@
  *
  * on pointers to elements. A point is an array of coordinates. In lambda coordinates (Oliveira et al. 2013)
  * it is {X, L, Z} with x = X/Z and x + y/x = L/Z, or {x, lambda} for Z = 1. These cannot hold the point
- * with x = 0. A result may be the same array as an argument. */
+ * with x = 0. A result may be the same array as an argument, and may hold an argument of one element. */
 
 /* R = P + Q for Q = {x, lambda}: 8M + 2S. P and Q are finite, P is not Q or -Q, and P + Q has x != 0. */
 FORMULA(lambda_add_mixed, ELEMENT R[3], const ELEMENT P[3], const ELEMENT Q[2]) {
@@ -75,7 +75,7 @@ FORMULA(lambda_from_affine, ELEMENT R[3], const ELEMENT P[2]) {
 FORMULA(lambda_to_affine, ELEMENT R[2], const ELEMENT P[3], const ELEMENT *inverse) {
     ELEMENT t;
     ADD(&t, &P[0], &P[1]);
-    MUL_PAIR(&R[0], &P[0], inverse, &t, &t, inverse);
+    MUL_PAIR(&t, &t, inverse, &R[0], &P[0], inverse);
     MUL(&R[1], &R[0], &t);
 }
 

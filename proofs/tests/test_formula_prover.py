@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from taucheck.evidence.record import Outcome
+from taucheck.evidence.record import About, Outcome
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.model.coordinates.formulas import lopez_dahab, mu4
+from taucheck.model.libbec import formulas as product
 from taucheck.model.multiply import halving_step
 from taucheck.model.structures import curve
 from taucheck.proofs.formulas import algebra, claims, interpreted, prover
@@ -39,7 +40,7 @@ def test_every_formula_and_lemma_is_proved():
     settings = replace(FRESH, selection=Selection.named(["sect163k1"]))
     records = [prove(key, settings=settings) for key in FORMULAS] + list(prover.prove_lemmas(settings))
     assert [r for r in records if r.outcome is not Outcome.PROVED or not r.count] == []
-    assert all(r.claim.endswith("(a=1,b=1)") for r in records)
+    assert all(r.claim.endswith("(a=1,b=1)") and r.about is About.MODEL for r in records)
 
 
 @pytest.mark.parametrize(
@@ -51,12 +52,14 @@ def test_every_formula_and_lemma_is_proved():
         (lopez_dahab, "double", "C.a * Z1", "C.a * C.a * Z1", "for a=any,b=any"),
         (lopez_dahab, "neg", "X * Z + Y", "X + Y", "coordinate 2"),
         (mu4, "double", "R if C.a == 1 else neg(C, R)", "R", "for a=0,b=1"),
+        (product, "ladder_step", "c * P[1]", "P[1]", "b=any"),
         (halving_step, "from_affine", "t + (1 - c) * u", "t + u", "the half"),
         (halving_step, "other_half", "x + F.sqrt(u), lam_P + 1", "x, lam_P", "not the other half"),
     ],
 )
 def test_a_wrong_term_is_found_and_replayed(module, name, old, new, reason):
-    record = prove(f"{module.__name__.rpartition('.')[2]}.{name}", mutant(module, name, old, new))
+    (key,) = (key for key, formula in FORMULAS.items() if formula.function is getattr(module, name))
+    record = prove(key, mutant(module, name, old, new))
     assert record.outcome is Outcome.FAILED
     assert reason in record.detail
     assert "replayed on " in record.detail

@@ -5,13 +5,13 @@ from collections import Counter as Tally
 
 import pytest
 
-from taucheck.evidence.record import Outcome
+from taucheck.evidence.record import About, Outcome
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.build import RELEASE, Build
 from taucheck.model import structures
 from taucheck.model.counting import Cost, Counter
 from taucheck.proofs.formulas import interpreted, prover, stage
-from taucheck.proofs.formulas.catalogue import CLAIMS
+from taucheck.proofs.formulas.catalogue import C_ONLY, CLAIMS, SAGE_ONLY
 from taucheck.proofs.formulas.compiled import CompiledFormula
 from taucheck.proofs.formulas.group import Shape
 from taucheck.proofs.formulas.replay import SageGroup, Search
@@ -22,8 +22,8 @@ FORMULAS = "variants/coordinates/formulas/"
 SAGE = {formula.key: formula for formula in interpreted.formulas()}
 
 
-def compiled(impl=None):
-    tracer = prepare(K283.fields, RELEASE, impl)
+def compiled(impl=None, selection=K283):
+    tracer = prepare(selection, RELEASE, impl)
     return {function.name: CompiledFormula(tracer, function) for function in tracer.functions}
 
 
@@ -37,30 +37,47 @@ def operations(formula, shape):
     return Tally(line[0] for line in reply.log)
 
 
+def cost(n):
+    return Cost(M=n["mul"] + n["mul_wide"], S=n["sqr"] + n["sqr_wide"])
+
+
 def test_every_compiled_formula_is_proved():
     jobs = stage.jobs(Settings(K283, ("portable",), cache=False))
     records = [record for job in jobs for record in job.run()]
-    assert [r for r in records if r.outcome is not Outcome.PROVED or not r.count] == []
-    assert {"lambda_add", "bec_affine_halve", "bec_formula_mu4_add"} <= {r.subject for r in records}
+    assert [r for r in records if r.counts and (r.outcome is not Outcome.PROVED or not r.count)] == []
+    named = {r.subject: r for r in records}
+    assert (named["group law"].about, named["lambda_add"].about) == (About.MODEL, About.CODE)
+    assert named["formulas"].outcome is Outcome.PASSED
+    assert {"kernel/mul", "kernel/sqr", "bec_mw_is_zero", "bec_mw_select"} < {*named["bec_affine_add"].uses}
+    assert named["lambda_add_mixed"].claim.startswith("if P ≠ O, T and Q ≠ O, T: gives P + Q")
+
+
+def test_a_claim_whose_formula_is_not_found_fails(formulas):
+    record = prover.none_missed("libbec", (f.key for f in formulas.values() if f.name != "lambda_double"))
+    assert record.outcome is Outcome.FAILED
+    assert record.detail == "no function was found for product.lambda_double"
 
 
 def test_the_c_has_every_sage_formula_and_every_claim_is_used(formulas):
-    assert {formula.key for formula in formulas.values()} == set(CLAIMS) >= set(SAGE)
-    assert all(key in SAGE or key.startswith("product.") for key in CLAIMS)
+    assert {formula.key for formula in formulas.values()} == set(CLAIMS) - SAGE_ONLY
+    assert set(SAGE) == set(CLAIMS) - C_ONLY
 
 
 @pytest.mark.parametrize("name", ["sect283k1", "sect163k1", "sect163r2", "sect163r1"])
-def test_the_c_costs_what_the_sage_code_does(formulas, name):
+def test_the_c_costs_what_the_sage_code_does(name):
+    formulas = compiled(selection=Selection.named([name]))
     C = structures.curve(name)
     g, shape = SageGroup(C, C.G, C.G + C.G + C.G), Shape.of(C.params)
-    for formula in formulas.values():
+    inversion = cost(operations(formulas["bec_formula_affine_add"], shape))
+    rest = cost(operations(formulas["bec_formula_affine_add_inverted"], shape))
+    bare = [f for f in formulas.values() if not f.key.startswith(("product.", "halving_step."))]
+    for formula in (f for f in bare if shape in CLAIMS[f.key].shapes):
         claim, counter = CLAIMS[formula.key], Counter()
-        if formula.key in SAGE and shape in claim.shapes and not claim.law.halves:
-            arguments = [tuple(map(counter, values)) for values in claim.arguments(g, (C.field.z,) * 3)]
-            SAGE[formula.key].function(C, *(v if len(v) > 1 else v[0] for v in arguments))
-            n = operations(formula, shape)
-            found = Cost(I=n["inv"], M=n["mul"] + n["mul_wide"], S=n["sqr"] + n["sqr_wide"])
-            assert found == counter.take(), formula.name
+        arguments = [tuple(map(counter, values)) for values in claim.arguments(g, (C.field.z,) * 3)]
+        SAGE[formula.key].function(C, *(v if len(v) > 1 else v[0] for v in arguments))
+        sage = counter.take()
+        products, squares = sage.M + sage.I * (inversion.M - rest.M), sage.S + sage.I * (inversion.S - rest.S)
+        assert cost(operations(formula, shape)) == Cost(M=products, S=squares), formula.name
 
 
 def test_the_lazy_addition_costs_what_aranha_et_al_say(formulas):
@@ -122,7 +139,51 @@ NEG = "    ADD(Y3, Y3, Y);\n"
             "bec_formula_lopez_dahab_scale",
             "mul gets a value that is unreduced",
         ),
-        fault(LD, NEG, NEG + "    Y3->w[0] ^= X->w[0] == 12345;\n", MIXED, "reads the words"),
+        fault(
+            LD,
+            NEG,
+            NEG + "    Y3->w[0] ^= X->w[0] == 12345;\n",
+            "bec_formula_lopez_dahab_neg",
+            "reads the words",
+        ),
+        fault(
+            LD,
+            NEG,
+            "    if (F->m != 283)\n    " + NEG,
+            "bec_formula_lopez_dahab_neg",
+            "coordinate 2",
+            REPLAYED,
+        ),
+        fault(
+            "src/field.c",
+            "(F, c, a, &inverse);",
+            "(F, c, b, &inverse);",
+            "bec_affine_add",
+            "coordinate 1 is",
+            REPLAYED,
+        ),
+        fault(
+            "src/field.c",
+            "is_zero(a->w, F->words);",
+            "is_zero(a->w, 1);",
+            "bec_affine_add",
+            "part of an element",
+        ),
+        fault(
+            "src/field.c",
+            "bec_mw_is_zero(a->w, F->words);",
+            "bec_is_zero(a->w[0] | !F);",
+            "bec_affine_add",
+            "impl/src/field.c",
+        ),
+        fault(
+            "src/affine.c",
+            "bec_affine_select(C, R, P->infinity, P, &halves[0]);",
+            "*R = halves[0];",
+            "bec_affine_halve",
+            "P = O",
+            REPLAYED,
+        ),
         fault(
             FORMULAS + "mu4.c",
             "&P->c[2], X1);",
@@ -179,6 +240,18 @@ def test_a_planted_fault_is_rejected(planted, file, old, new, name, told):
             "lambda_to_affine",
             "two lanes",
         ),
+        (
+            "(&t, &t, inverse, &R[0], &P[0], inverse)",
+            "(&R[0], &P[0], inverse, &t, &t, inverse)",
+            "lambda_to_affine",
+            "R[0] in the memory of inverse",
+        ),
+        (
+            "const ELEMENT *a) {\n    ELEMENT LZ, XZ, ZZ, T, t;\n    MUL_PAIR(&LZ, &P[1]",
+            "const ELEMENT *a)\n{\n    ELEMENT LZ, XZ, ZZ, T, t;\n    MUL_PAIR(&LZ, &P[0]",
+            "lambda_double",
+            "coordinate 1",
+        ),
     ],
 )
 def test_a_fault_in_the_products_template_is_rejected(formulas, tmp_path, old, new, name, told):
@@ -187,8 +260,9 @@ def test_a_fault_in_the_products_template_is_rejected(formulas, tmp_path, old, n
     template = shutil.copytree(built.source, tmp_path / "impl") / "src" / "formulas.h"
     assert template.read_text().count(old) == 1
     template.write_text(template.read_text().replace(old, new))
-    tracer = link(Build(built.directory, tmp_path / "impl"), RELEASE, tmp_path / "tracer", K283.fields)
-    (record,) = prover.prove(Settings(K283), "libbec", CompiledFormula(tracer, formulas[name].function))
+    tracer = link(Build(built.directory, tmp_path / "impl"), RELEASE, K283.curves)
+    (function,) = (function for function in tracer.functions if function.name == name)
+    (record,) = prover.prove(Settings(K283), "libbec", CompiledFormula(tracer, function))
     assert record.outcome is Outcome.FAILED
     assert record.location.startswith("impl/src/formulas.h:")
     assert told in record.detail
@@ -196,7 +270,7 @@ def test_a_fault_in_the_products_template_is_rejected(formulas, tmp_path, old, n
 
 
 def test_a_formula_that_cannot_be_traced_is_not_passed(planted):
-    with planted(LD, "MUL(Y3, X, Z);", "F->kernels->sqr4((uint64_t *)Y3, (const uint64_t *)X);") as impl:
+    with planted(LD, "MUL(Y3, X, Z);", "F->kernels->sqr_pair((uint64_t *)Y3, (const uint64_t *)X);") as impl:
         (record,) = prover.prove(Settings(K283), "libbec", compiled(impl)["bec_formula_lopez_dahab_neg"])
     assert record.outcome is Outcome.UNKNOWN
 

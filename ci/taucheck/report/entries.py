@@ -13,9 +13,9 @@ from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Selection
 from taucheck.evidence.standing import Fact
 from taucheck.gate.completeness import HOLDS_NO_SECRET
+from taucheck.impl.formulas import claim_name
 from taucheck.impl.index import KERNEL, PUBLIC_HEADER, Index, index
 from taucheck.proofs.formulas.catalogue import CLAIMS
-from taucheck.proofs.formulas.functions import claim_name
 from taucheck.proofs.kernels.contracts import library_claims
 from taucheck.report import c_source, sage_source
 from taucheck.report.c_source import Function

@@ -92,7 +92,7 @@ def _count(key: str, curve: Curve) -> Cost:
 @cache
 def counts(key: str) -> list[Count]:
     """From a run of the Sage formula on the counting ring, for each kind of curve."""
-    if key not in _formulas() or key.startswith("halving_step."):
+    if key not in _formulas() or key.startswith(("halving_step.", "product.")):
         return []
     found = []
     for kind, name in _KINDS_OF_CURVE.items():

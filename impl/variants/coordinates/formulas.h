@@ -72,7 +72,7 @@ bec_binary_formula bec_formula_mu4_add, bec_formula_mu4_add_mixed, bec_formula_m
 bec_add_sub_formula bec_formula_mu4_add_sub, bec_formula_mu4_add_sub_affine;
 
 bec_unary_formula bec_formula_ladder_double;
-bec_ladder_formula bec_formula_ladder_add, bec_formula_ladder_recover;
+bec_ladder_formula bec_formula_ladder_recover;
 bec_step_formula bec_formula_ladder_step, bec_formula_ladder_step_lazy,
     bec_formula_ladder_step_negre_robert_ab_ac, bec_formula_ladder_step_negre_robert_ab_cd;
 

@@ -37,11 +37,6 @@ static inline void add(const bec_curve *C, form f, bec_coords *R, const bec_coor
     PUT2(R, X3, Z3);
 }
 
-void bec_formula_ladder_add(const bec_curve *C, bec_coords *R, const bec_coords *P1, const bec_coords *P2,
-                            const bec_coords *P) {
-    add(C, PLAIN, R, P1, P2, P);
-}
-
 /* R1 = P1 + P2 and R2 = 2 P2. */
 static inline void step(const bec_curve *C, form f, bec_coords *R1, bec_coords *R2, const bec_coords *P1,
                         const bec_coords *P2, const bec_coords *P) {

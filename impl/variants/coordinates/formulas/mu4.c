@@ -22,10 +22,11 @@ void bec_formula_mu4_to_affine(const bec_curve *C, bec_coords *R, const bec_coor
 
 void bec_formula_mu4_scale(const bec_curve *C, bec_coords *R, const bec_coords *P, const bec_fe *inverse) {
     const bec_field *F = C->field;
-    MUL(&R->c[0], &P->c[0], inverse);
-    MUL(&R->c[1], &P->c[1], inverse);
-    MUL(&R->c[3], &P->c[3], inverse);
-    R->c[2] = *ONE;
+    fe X0, X1, X3;
+    MUL(X0, &P->c[0], inverse);
+    MUL(X1, &P->c[1], inverse);
+    MUL(X3, &P->c[3], inverse);
+    PUT4(R, X0, X1, ONE, X3);
 }
 
 void bec_formula_mu4_neg(const bec_curve *C, bec_coords *R, const bec_coords *P) {

@@ -61,7 +61,13 @@ def _inverse(g: Group, value: Element) -> Element | None:
 
 
 def _scale(projective: Representation, normalised: Representation) -> Claim:
-    return Claim(SAME, (projective,), (normalised,), given=lambda g, inputs: _inverse(g, inputs[0][2]))
+    return Claim(
+        SAME,
+        (projective,),
+        (normalised,),
+        given=lambda g, inputs: _inverse(g, inputs[0][2]),
+        given_text="1/Z",
+    )
 
 
 def _slope(g: Group, inputs: list[Values]) -> Element | None:
@@ -75,7 +81,11 @@ _AFFINE = {
     "double": Claim(DOUBLE, (AFFINE,), (AFFINE,), (P_IS_T,)),
     "add": Claim(ADD, (AFFINE, AFFINE), (AFFINE,), _SAME_X),
     "add_inverted": Claim(
-        ADD, (AFFINE, AFFINE), (AFFINE,), given=lambda g, inputs: _inverse(g, inputs[0][0] + inputs[1][0])
+        ADD,
+        (AFFINE, AFFINE),
+        (AFFINE,),
+        given=lambda g, inputs: _inverse(g, inputs[0][0] + inputs[1][0]),
+        given_text="1/(x(P) + x(Q))",
     ),
 }
 
@@ -178,12 +188,18 @@ _PRODUCT = {
     "ladder_recover": Claim(
         RECOVER, (XZ, XZ, XY), (LAMBDA,), (P_IS_O, Q_IS_O, P_IS_T, DIFFERENCE_IS_T), finite=False
     ),
-    "affine_from_slope": Claim(ADD, (XY, XY), (XY,), given=_slope),
+    "affine_from_slope": Claim(
+        ADD,
+        (XY, XY),
+        (XY,),
+        given=_slope,
+        given_text="the slope of the line through P and Q, which is not vertical",
+    ),
     "affine_neg": Claim(NEG, (FLAGGED,), (FLAGGED,), finite=False),
     "affine_add": Claim(ADD, (FLAGGED, FLAGGED), (FLAGGED,), finite=False),
     "affine_double": Claim(DOUBLE, (FLAGGED,), (FLAGGED,), finite=False),
     "affine_frobenius": Claim(TAU, (FLAGGED,), (FLAGGED,), finite=False),
-    "affine_halve": Claim(HALVE, (FLAGGED,), (FLAGGED,)),
+    "affine_halve": Claim(HALVE, (FLAGGED,), (FLAGGED,), finite=False),
 }
 
 CLAIMS = {
@@ -201,3 +217,8 @@ CLAIMS = {
     )
     for name, claim in claims.items()
 }
+
+SAGE_ONLY = {"ladder.add"}
+"""In the C it is a part of the ladder's steps, and no function of its own."""
+C_ONLY = {f"product.affine_{name}" for name in ("neg", "add", "double", "frobenius", "halve")}
+"""These have cases, and are no bare formulas in Sage."""

@@ -74,13 +74,23 @@ def certify(claim: Claim, program: Program, case: Case) -> None:
         raise Unproved(f"the exceptional inputs are not those claimed: Z vanishes for {found}")
 
 
+def _certify_half_of_infinity(claim: Claim, program: Program, case: Case) -> None:
+    arguments = claim.arguments(case.group, (Fraction.of(SCALES[0]),))
+    if arguments is not None and _may_run(program, case, inputs := flatten(arguments)):
+        for output, expected in zip(program.run(case.group.a, case.c, inputs), inputs, strict=True):
+            case.algebra.require((output + expected).term, "the half of infinity is not infinity")
+
+
 def _certify_half(claim: Claim, program: Program, case: Case) -> None:
     """The half-trace of u + a is a new variable h with h² + h = u + a, and likewise for each square root.
 
     That equation holds because P = (u, v) is a double. Nothing is assumed about which root h is.
     """
     F, g, h = case.algebra, case.group, Fraction.of("h")
-    if g.P is None or F.is_zero(g.P[0]):
+    if g.P is None:
+        _certify_half_of_infinity(claim, program, case)
+        return
+    if F.is_zero(g.P[0]):
         return  # T is not in the subgroup of odd order
     u, v = g.P
     F.assume_zero(h * h + h + u + g.a, "h")

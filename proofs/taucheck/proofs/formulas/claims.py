@@ -17,6 +17,9 @@ from taucheck.proofs.formulas.group import (
 from taucheck.proofs.formulas.program import Sizes
 from taucheck.proofs.formulas.representations import Representation, Values
 
+OPERANDS = ("P", "Q", "Q − P")
+"""What a law's operands are called."""
+
 
 @dataclass(frozen=True)
 class Law:
@@ -106,6 +109,8 @@ class Claim:
     """A last input is this function of the others. The claim is not about inputs for which it is None."""
     all_zero: tuple[Condition, ...] = ()
     """Exceptions that are also claimed to make every output zero."""
+    given_text: str = ""
+    """What `given` is, in words."""
 
     @property
     def shapes(self) -> list[Shape]:
@@ -114,7 +119,7 @@ class Claim:
     @property
     def sizes(self) -> Sizes:
         inputs, outputs = (tuple(r.size for r in side) for side in (self.inputs, self.outputs))
-        return Sizes(inputs + (1,) * bool(self.given), outputs)
+        return Sizes((*inputs, 1) if self.given else inputs, outputs)
 
     def arguments(self, g: Group, scales: Values) -> list[Values] | None:
         """The formula's inputs for the group's points, or None if the claim is not about them."""
@@ -130,15 +135,31 @@ class Claim:
             found.append((value,))
         return found
 
-    def __str__(self) -> str:
+    @property
+    def preconditions(self) -> list[str]:
+        """In words, which inputs `arguments` gives. The claim is about no others."""
+        found = []
+        for r, name in zip(self.inputs, OPERANDS, strict=False):
+            excluded = ["O"] if self.finite or r.infinity is None else []
+            if r.uses_lambda or self.law.halves:
+                excluded.append("T")
+            if excluded:
+                found.append(f"{name} ≠ {', '.join(excluded)}")
         if self.law.halves:
-            return "gives a point R of the curve with 2R = P, whichever value each trace has"
+            found.append("2Q = P" if self.law is OTHER_HALF else "P is twice a point")
+        return [*found, f"the last argument is {self.given_text}"] if self.given else found
+
+    def __str__(self) -> str:
         inputs, outputs = (
             " and ".join(dict.fromkeys(r.name for r in side)) for side in (self.inputs, self.outputs)
         )
-        domain = "finite " if self.finite else ""
-        exceptions = " or ".join(condition.text for condition in self.exceptions)
-        return (
-            f"gives {self.law.text}, on the curve, in {outputs} coordinates from {domain}{inputs} inputs; "
-            + (f"fails, with Z = 0, exactly if {exceptions}" if exceptions else "no input is exceptional")
-        )
+        if self.law is OTHER_HALF:
+            text = "gives the other half of P, Q + T"
+        elif self.law.halves:
+            text = "gives a point R of the curve with 2R = P, whichever value each trace has"
+            text += "" if self.finite else ", and O for O"
+        else:
+            exceptions = " or ".join(condition.text for condition in self.exceptions)
+            text = f"gives {self.law.text}, on the curve, in {outputs} coordinates from {inputs} inputs; "
+            text += f"fails, with Z = 0, exactly if {exceptions}" if exceptions else "no input is exceptional"
+        return f"if {' and '.join(self.preconditions)}: {text}" if self.preconditions else text

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from taucheck.model.coordinates import formulas as package
+from taucheck.model.libbec import formulas as product
 from taucheck.model.multiply import halving_step
 from taucheck.model.multiply.linear import LinearMaps
 from taucheck.model.runtime import Element
@@ -89,6 +90,8 @@ class _TracedMaps:
 class SageFormula:
     key: str
     function: Callable[..., Any]
+    curves: None = None
+    uses: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -98,22 +101,28 @@ class SageFormula:
     def location(self) -> str:
         code = self.function.__code__
         _, found, path = Path(code.co_filename).as_posix().rpartition("/taucheck/model/")
-        return f"{'sage' * bool(found)}{found}{path}:{code.co_firstlineno}"
+        return f"{'sage' if found else ''}{found}{path}:{code.co_firstlineno}"
 
-    def _call(self, C: Any, maps: Any, arguments: Sequence[Sequence[Element]]) -> list[Element]:
-        """A halving step takes elements. Any other formula takes each point as a tuple."""
+    def _call(self, C: Any, c: Element, maps: Any, arguments: Sequence[Sequence[Element]]) -> list[Element]:
+        """A halving step takes elements. Any other formula takes each point as a tuple. c⁴ = b."""
         parameters = list(inspect.signature(self.function).parameters)
         if parameters[0] == "F":
-            return flatten(self.function(maps, *[C.a] * ("a" in parameters), *flatten(arguments)))
-        return flatten(self.function(C, *(tuple(v) if len(v) > 1 else v[0] for v in arguments)))
+            coefficients = [C.a] if "a" in parameters else []
+            return flatten(self.function(maps, *coefficients, *flatten(arguments)))
+        points = (tuple(v) if len(v) > 1 else v[0] for v in arguments)
+        given = {"C": C, "a": C.a, "c": c}
+        return flatten(
+            self.function(*(given[name] if name in given else next(points) for name in parameters))
+        )
 
     def programs(self, shape: Shape, sizes: Sizes, bits: tuple[int, ...] = ()) -> list[Program]:
         """One for each sequence of values of its traces that starts with `bits`."""
         steps: list[Step] = []
-        a, b = (Traced(steps, name) if v is None else v for name, v in (("a", shape.a), ("b", shape.b)))
+        coefficients = {"a": shape.a, "b": shape.b, "c": shape.b}
+        a, b, c = (Traced(steps, name) if v is None else v for name, v in coefficients.items())
         positions = iter(range(sum(sizes.inputs)))
         arguments = [[Traced(steps, "input", next(positions)) for _ in range(size)] for size in sizes.inputs]
-        results = self._call(SimpleNamespace(a=a, b=b), maps := _TracedMaps(bits), arguments)
+        results = self._call(SimpleNamespace(a=a, b=b), c, maps := _TracedMaps(bits), arguments)
         if maps.traces > len(bits):
             return [program for bit in (0, 1) for program in self.programs(shape, sizes, (*bits, bit))]
         return [Program.pruned(steps, [_traced(steps, x).index for x in results])]
@@ -122,7 +131,9 @@ class SageFormula:
         self, C: Curve, arguments: Sequence[Sequence[Element]], sizes: Sizes
     ) -> Iterator[tuple[str, list[Element] | None]]:
         try:
-            outputs = [C.field.zero + x for x in self._call(C, LinearMaps(C.field), arguments)]
+            outputs = [
+                C.field.zero + x for x in self._call(C, C.b.sqrt().sqrt(), LinearMaps(C.field), arguments)
+            ]
         except ZeroDivisionError:
             outputs = None
         yield "", outputs
@@ -131,7 +142,8 @@ class SageFormula:
 def formulas() -> Iterator[SageFormula]:
     """Every public function of the modules that hold bare formulas."""
     names = [f"{package.__name__}.{found.name}" for found in pkgutil.iter_modules(package.__path__)]
-    for module in (*map(importlib.import_module, names), halving_step):
+    modules = {m.__name__.rpartition(".")[2]: m for m in (*map(importlib.import_module, names), halving_step)}
+    for prefix, module in (modules | {"product": product}).items():
         for name, function in vars(module).items():
             if inspect.isfunction(function) and function.__module__ == module.__name__ and name[0] != "_":
-                yield SageFormula(f"{module.__name__.rpartition('.')[2]}.{name}", function)
+                yield SageFormula(f"{prefix}.{name}", function)

@@ -1,6 +1,6 @@
 """Straight-line programs, and the formulas that they are read from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol, TypeAlias
@@ -9,6 +9,7 @@ from taucheck.model.runtime import Element
 from taucheck.model.structures import Curve
 from taucheck.proofs.formulas.algebra import Unproved
 from taucheck.proofs.formulas.group import Shape
+from taucheck.spec import parameters
 
 Step: TypeAlias = tuple[str, tuple[int, ...]]
 """An operation, and the earlier steps that it takes. `input` takes the input's position."""
@@ -75,6 +76,14 @@ class Formula(Protocol):
 
     @property
     def location(self) -> str: ...
+
+    @property
+    def curves(self) -> Sequence[parameters.Curve] | None:
+        """Those that it can be run on. None if it is a model, which takes any."""
+
+    @property
+    def uses(self) -> Collection[str]:
+        """The subjects whose contracts its programs rely on."""
 
     def programs(self, shape: Shape, sizes: Sizes) -> list[Program]:
         """All that it may do on such a curve."""

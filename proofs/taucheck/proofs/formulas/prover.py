@@ -5,41 +5,49 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Settings
 from taucheck.proofs import solver
 from taucheck.proofs.cache import cached
 from taucheck.proofs.formulas.algebra import Unproved, check
-from taucheck.proofs.formulas.catalogue import CLAIMS
+from taucheck.proofs.formulas.catalogue import C_ONLY, CLAIMS, SAGE_ONLY
 from taucheck.proofs.formulas.certify import certify, lemmas
 from taucheck.proofs.formulas.claims import Claim
 from taucheck.proofs.formulas.group import SHAPES, Case, Shape
 from taucheck.proofs.formulas.program import Formula, Program
 from taucheck.proofs.formulas.replay import Search
 from taucheck.spec.errors import CouldNotCheck
+from taucheck.spec.parameters import Curve
 from taucheck.spec.registry import BUILT_IN
 
 METHOD = f"polynomial certificates from Sage, checked over the integers by {solver.version()}"
 
 
-def _selected(settings: Settings, shapes: Iterable[Shape]) -> list[Shape]:
+def _selected(
+    settings: Settings, shapes: Iterable[Shape], only: Sequence[Curve] | None = None
+) -> list[Shape]:
+    """A model is proved for every shape, unless the curves are narrowed. C is, for the curves that it has."""
     curves = settings.selection.curves
-    return [shape for shape in shapes if curves == BUILT_IN.curves() or shape in map(Shape.of, curves)]
+    every = only is None and set(curves) >= set(BUILT_IN.curves())
+    return [shape for shape in shapes if every or shape in map(Shape.of, only or curves)]
 
 
 def _record(subject: str, claim: str, shapes: Sequence[Shape], target: str, location: str) -> Evidence:
     scope = "every a and b" if tuple(shapes) == SHAPES else " and ".join(map(str, shapes))
-    return Evidence(
-        "prove", subject, f"{claim} ({scope})", METHOD, Outcome.PROVED, target=target, location=location
-    )
+    record = Evidence("prove", subject, f"{claim} ({scope})", METHOD, Outcome.PROVED)
+    return replace(record, target=target, location=location, about=_about(target))
+
+
+def _about(target: str) -> About:
+    return About.MODEL if target == "sage" else About.CODE
 
 
 def _command(settings: Settings, target: str) -> str:
     words = ["taucheck", "prove", "--only=formulas", f"--target={'sage' if target == 'sage' else 'portable'}"]
     if settings.selection.curves != settings.registry.curves():
         words += [f"--curve={curve.name}" for curve in settings.selection.curves]
-    words += [f"--impl={settings.impl}"] * bool(settings.impl)
-    return shlex.join(words + [f"--compiler={settings.compiler}"] * bool(settings.compiler))
+    options = {"impl": settings.impl, "compiler": settings.compiler}
+    return shlex.join(words + [f"--{name}={value}" for name, value in options.items() if value])
 
 
 def _checked(settings: Settings, record: Evidence, name: str, cases: Iterable[Case]) -> Evidence:
@@ -91,9 +99,10 @@ def prove(settings: Settings, target: str, formula: Formula, claim: Claim | None
                 target=target,
                 location=formula.location,
                 detail=detail,
+                about=_about(target),
             )
         ]
-    if not (shapes := _selected(settings, claim.shapes)):
+    if not (shapes := _selected(settings, claim.shapes, formula.curves)):
         return []
     record = _record(formula.name, str(claim), shapes, target, formula.location)
     try:
@@ -105,9 +114,26 @@ def prove(settings: Settings, target: str, formula: Formula, claim: Claim | None
         return [replace(record, outcome=Outcome.FAILED, detail=str(fault))]
     except CouldNotCheck as reason:
         return [replace(record, outcome=Outcome.UNKNOWN, detail=str(reason))]
+    record = replace(record, uses=sorted(formula.uses))
     inputs = [repr(record), formula.key, repr(programs)]
     found = cached(settings, inputs, partial(_prove, settings, record, formula, claim, programs))
     return [r if r.outcome.held else replace(r, reproduce=_command(settings, target)) for r in found]
+
+
+def none_missed(target: str, found: Iterable[str]) -> Evidence:
+    """A formula that is not found is not proved, and must not pass in silence."""
+    absent = C_ONLY if target == "sage" else SAGE_ONLY
+    missing = sorted(CLAIMS.keys() - absent - set(found))
+    return Evidence(
+        "prove",
+        "formulas",
+        "each formula that has a claim was found",
+        "the formulas found against the claims",
+        Outcome.FAILED if missing else Outcome.PASSED,
+        target=target,
+        detail=f"no function was found for {', '.join(missing)}" if missing else "",
+        about=About.BOOKKEEPING,
+    )
 
 
 def prove_lemmas(settings: Settings) -> Iterator[Evidence]:

@@ -56,7 +56,7 @@ def _groups(claim: Claim, C: Curve) -> Iterator[SageGroup]:
     """Ordinary points first; then those with each relation that a formula may stumble on."""
     G, T = C.G, C.T
     if claim.law.halves:
-        return (SageGroup(C, 2 * k * G, k * G) for k in range(1, 17))
+        return (SageGroup(C, 2 * k * G, k * G) for k in range(17))
     points = [
         G,
         2 * G,
@@ -82,7 +82,7 @@ def violation(claim: Claim, g: SageGroup, values: list[Element] | None) -> str |
         return None if fails else f"Z is not 0 though {held[0]}"
     if values is None:
         return "it divides by zero"
-    if claim.law.halves:
+    if claim.law.halves and g.P:
         x, second = values[:2]
         R = x, x * (x + second) if claim.outputs[0].uses_lambda else second
         is_half = not g.equation(*R) and g.double(R) == g.P
@@ -122,6 +122,6 @@ class Search:
         return None
 
     def counterexample(self, shape: Shape, preferred: Sequence[parameters.Curve]) -> str | None:
-        every = (*preferred, *BUILT_IN.curves(), *BUILT_IN.curves(toy=True))
+        every = self.formula.curves or (*preferred, *BUILT_IN.curves(), *BUILT_IN.curves(toy=True))
         curves = [curve for curve in every if Shape.of(curve) == shape]
         return self.on(structures.curve(curves[0])) if curves else None

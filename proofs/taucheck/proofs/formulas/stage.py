@@ -15,7 +15,9 @@ from taucheck.proofs.kernels.stage import flavour_of
 def _sage(settings: Settings) -> Iterator[Evidence]:
     from taucheck.proofs.formulas import interpreted, prover
 
-    for formula in interpreted.formulas():
+    formulas = list(interpreted.formulas())
+    yield prover.none_missed("sage", (formula.key for formula in formulas))
+    for formula in formulas:
         yield from prover.prove(settings, "sage", formula)
 
 
@@ -28,14 +30,14 @@ def _compiled(settings: Settings, tracer: Tracer, functions: Sequence[Function])
         for function in functions:
             yield from prover.prove(settings, "libbec", compiled.CompiledFormula(tracer, function))
 
-    source = tracer.build.source / functions[0].file
-    inputs = (
-        tracer.program.read_bytes(),
-        source.read_bytes(),
-        repr(functions),
-        repr(settings.selection.curves),
-    )
+    inputs = tracer.program.read_bytes(), repr(functions), repr(tracer.curves)
     return cached(settings, inputs, prove)
+
+
+def _found(tracer: Tracer) -> list[Evidence]:
+    from taucheck.proofs.formulas import prover
+
+    return [prover.none_missed("libbec", (function.key for function in tracer.functions))]
 
 
 def _lemmas(settings: Settings) -> Iterator[Evidence]:
@@ -51,7 +53,8 @@ def jobs(settings: Settings) -> list[Job]:
     if "sage" in settings.targets:
         found.append(Job("prove", "the Sage formulas", partial(_sage, settings), cost=8))
     if settings.backends:  # the formulas are compiled once, for all backends
-        tracer = prepare(settings.selection.fields, flavour_of(settings.compiler), settings.impl)
+        tracer = prepare(settings.selection, flavour_of(settings.compiler), settings.impl)
+        found.append(Job("prove", "the list of formulas", partial(_found, tracer), cost=0))
         for file, group in itertools.groupby(tracer.functions, lambda function: function.file):
             functions = tuple(group)
             run = partial(_compiled, settings, tracer, functions)

@@ -1,8 +1,9 @@
 /* Runs libbec's compiled formulas, either over kernels that print what they are asked, or over the real ones.
  *
- * It is linked against the library as built, with the few field functions that are not kernels wrapped. A
- * traced element is two words: a number, and a check word that no computation outside the kernels would keep
- * right. 0 and 1 stand for themselves. tracer.py describes the requests and the replies. */
+ * It is linked against the library as built, and traces on a copy of a real curve in which only the kernels
+ * and the coefficients differ. All else is the library's own code, inversion and division included, but for
+ * bec_mw_is_zero. A traced element is a number, and check bits that no computation outside the kernels would
+ * keep right. 0 and 1 stand for themselves. tracer.py describes the requests and the replies. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,21 +28,25 @@
 static bec_fe first_lane;
 #include "template/instantiate_formulas.h"
 
-enum { WORDS = 2, SLOTS = 8, FIRST_INPUT = 6, FIRST_STEP = 64 };
+enum { ELEMENTS = 32, PARAMETERS = 8, FIRST_INPUT = 6, FIRST_STEP = 64 };
 
+static const bec_field *real;
 static bool tracing;
 static uint64_t steps, answers;
 
 static void set(uint64_t *c, uint64_t number) {
-    c[0] = number;
-    c[1] = number * (number - 1) * UINT64_C(0x9e3779b97f4a7c15);
+    const uint64_t check = number * (number - 1) * UINT64_C(0x9e3779b97f4a7c15);
+    c[0] = check << 32 | number;
+    for (unsigned i = 1; i < real->words; i++)
+        c[i] = check * (2 * i + 1);
 }
 
 /* -1 for what no kernel has written. */
 static int64_t number(const uint64_t *a) {
-    uint64_t expected[WORDS];
-    set(expected, a[0]);
-    return a[0] < steps && a[1] == expected[1] ? (int64_t)a[0] : -1;
+    const uint32_t n = (uint32_t)a[0];
+    bec_fe expected;
+    set(expected.w, n);
+    return n < steps && memcmp(a, expected.w, 8 * real->words) == 0 ? (int64_t)n : -1;
 }
 
 static void step(uint64_t *c, const char *op, const uint64_t *a, const uint64_t *b) {
@@ -70,11 +75,12 @@ static uint64_t test(const char *op, const uint64_t *a) {
     }
 #define REDUCTION(op)                                         \
     static void op##_kernel(uint64_t *c, const uint64_t *a) { \
-        step(c, #op, a, a + WORDS);                           \
+        step(c, #op, a, a + real->words);                     \
     }
 BINARY(add)
 BINARY(mul)
 UNARY(sqr)
+UNARY(sqr4)
 UNARY(sqrt)
 UNARY(normalize)
 REDUCTION(reduce)
@@ -84,17 +90,32 @@ static uint64_t trace_kernel(const uint64_t *a) {
     return test("trace", a);
 }
 
+/* The kernel prover checks every entry of these matrices. */
+static void linear_kernel(uint64_t *c, const uint64_t *matrix, const uint64_t *a) {
+    char op[32] = "";
+    if (matrix == bec_halftrace_matrix(real))
+        strcpy(op, "halftrace");
+    for (unsigned i = 0; i < real->power_count; i++) {
+        if (matrix == bec_power_matrix(real, i))
+            sprintf(op, "squarings:%u", real->powers[i]);
+    }
+    if (op[0] == 0)
+        abort();
+    step(c, op, a, NULL);
+}
+
 static void mul_ab_ac_kernel(uint64_t *ab, uint64_t *ac, const uint64_t *a, const uint64_t *b,
                              const uint64_t *c) {
-    uint64_t first[WORDS];
+    uint64_t first[BEC_MAX_WORDS];
+    printf("kernel:mul_ab_ac\n");
     mul_kernel(first, a, b);
     mul_kernel(ac, a, c);
-    memcpy(ab, first, sizeof first);
+    memcpy(ab, first, 8 * real->words);
 }
 
 static void wide(uint64_t *c, const char *op, const uint64_t *a, const uint64_t *b) {
     step(c, op, a, b);
-    step(c + WORDS, "high", c, NULL);
+    step(c + real->words, "high", c, NULL);
 }
 
 static void mul_wide_kernel(uint64_t *c, const uint64_t *a, const uint64_t *b) {
@@ -107,11 +128,12 @@ static void sqr_wide_kernel(uint64_t *c, const uint64_t *a) {
 
 static void mul_ab_cd_kernel(uint64_t *r, const uint64_t *a, const uint64_t *b, const uint64_t *c,
                              const uint64_t *d) {
-    uint64_t ab[2 * WORDS], cd[2 * WORDS];
+    uint64_t ab[2 * BEC_MAX_WORDS], cd[2 * BEC_MAX_WORDS];
+    printf("kernel:mul_ab_cd\n");
     mul_wide_kernel(ab, a, b);
     mul_wide_kernel(cd, c, d);
     add_kernel(ab, ab, cd);
-    add_kernel(ab + WORDS, ab + WORDS, cd + WORDS);
+    add_kernel(ab + real->words, ab + real->words, cd + real->words);
     reduce_kernel(r, ab);
 }
 
@@ -120,7 +142,9 @@ static const bec_kernels kernels = {
     .add = add_kernel,
     .mul = mul_kernel,
     .sqr = sqr_kernel,
+    .sqr4 = sqr4_kernel,
     .sqrt = sqrt_kernel,
+    .linear = linear_kernel,
     .trace = trace_kernel,
     .mul_ab_ac = mul_ab_ac_kernel,
     .mul_ab_cd = mul_ab_cd_kernel,
@@ -131,45 +155,23 @@ static const bec_kernels kernels = {
     .reduce = reduce_kernel,
 };
 
+uint64_t __real_bec_mw_is_zero(const uint64_t *a, size_t n);
 void __real_bec_fe_inv(const bec_field *F, bec_fe *c, const bec_fe *a);
-void __real_bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a);
-uint64_t __real_bec_fe_is_zero(const bec_field *F, const bec_fe *a);
+
+/* The one stand-in. A test of fewer words than an element has is a test of no element. */
+uint64_t __wrap_bec_mw_is_zero(const uint64_t *a, size_t n) {
+    static const bec_fe none = {{UINT64_MAX}};
+    return tracing ? test("is_zero", n == real->words ? a : none.w) : __real_bec_mw_is_zero(a, n);
+}
 
 void __wrap_bec_fe_inv(const bec_field *F, bec_fe *c, const bec_fe *a) {
-    if (tracing) {
-        step(c->w, "inv", a->w, NULL);
-        return;
-    }
-    if (__real_bec_fe_is_zero(F, a))
+    if (!tracing && __real_bec_mw_is_zero(a->w, F->words))
         printf("division_by_zero\n");
     __real_bec_fe_inv(F, c, a);
 }
 
-void __wrap_bec_fe_div(const bec_field *F, bec_fe *c, const bec_fe *a, const bec_fe *b) {
-    bec_fe inverse;
-    __wrap_bec_fe_inv(F, &inverse, b);
-    bec_fe_mul(F, c, a, &inverse);
-}
-
-void __wrap_bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a) {
-    if (tracing)
-        step(c->w, "halftrace", a->w, NULL);
-    else
-        __real_bec_fe_halftrace(F, c, a);
-}
-
-uint64_t __wrap_bec_fe_is_zero(const bec_field *F, const bec_fe *a) {
-    return tracing ? test("is_zero", a->w) : __real_bec_fe_is_zero(F, a);
-}
-
-uint64_t __wrap_bec_fe_equal(const bec_field *F, const bec_fe *a, const bec_fe *b) {
-    bec_fe difference;
-    bec_fe_add(F, &difference, a, b);
-    return __wrap_bec_fe_is_zero(F, &difference);
-}
-
-/* `call(C, name, p)` calls the function of that name with the pointers p. */
-#include "calls.h"
+/* Calls the function of that name with the pointers p. tracer.py appends the definition. */
+static void call(const bec_curve *C, const char *name, void **p);
 
 static uint64_t next_word(void) {
     uint64_t word;
@@ -178,49 +180,60 @@ static uint64_t next_word(void) {
     return word;
 }
 
-static const bec_curve *traced_curve(void) {
-    static const bec_field field = {.words = WORDS, .kernels = &kernels};
-    static bec_curve curve = {.field = &field};
+static const bec_curve *traced(const bec_curve *C) {
+    static bec_field field;
+    static bec_curve curve;
+    bec_power_matrix(real, 0); /* built now, by the real kernels */
+    bec_halftrace_matrix(real);
+    field = *real;
+    field.kernels = &kernels;
+    field.loops = NULL;
+    curve = *C;
+    curve.field = &field;
     const uint64_t a = next_word(), b = next_word();
-    set(curve.a.w, a);
-    set(curve.b.w, b);
-    set(curve.root_b.w, b == 1 ? 1 : FIRST_INPUT - 2);
-    set(curve.fourth_root_b.w, b == 1 ? 1 : FIRST_INPUT - 1);
-    curve.mu = a > 1 || b != 1 ? 0 : a == 1 ? 1 : -1;
-    curve.cofactor = (unsigned)next_word();
+    if (a > 1)
+        set(curve.a.w, a);
+    if (b > 1) {
+        set(curve.b.w, b);
+        set(curve.root_b.w, FIRST_INPUT - 2);
+        set(curve.fourth_root_b.w, FIRST_INPUT - 1);
+    }
     answers = next_word();
     steps = FIRST_STEP;
+    tracing = true;
     return &curve;
 }
 
 int main(void) {
-    char name[128], curve[32];
-    while (scanf("%127s %31s", name, curve) == 2) {
-        tracing = strcmp(curve, "trace") == 0;
-        const bec_curve *C = tracing ? traced_curve() : bec_curve_named(curve, BEC_BACKEND_AUTO);
+    char name[128], curve[128], mode[8];
+    while (scanf("%127s %127s %7s", name, curve, mode) == 3) {
+        tracing = false;
+        const bec_curve *C = bec_curve_named(curve, BEC_BACKEND_AUTO);
         if (C == NULL)
             return EXIT_FAILURE;
-        bec_coords slots[SLOTS];
-        void *pointers[SLOTS];
-        for (int i = 0; i < SLOTS; i++) {
-            pointers[i] = &slots[next_word() % SLOTS];
-            for (int j = 0; j < 4; j++) {
-                if (tracing)
-                    set(slots[i].c[j].w, next_word());
-                for (unsigned k = 0; !tracing && k < C->field->words; k++)
-                    slots[i].c[j].w[k] = next_word();
-            }
+        real = C->field;
+        if (strcmp(mode, "trace") == 0)
+            C = traced(C);
+        bec_fe memory[ELEMENTS];
+        void *pointers[PARAMETERS];
+        for (int i = 0; i < PARAMETERS; i++)
+            pointers[i] = &memory[next_word() % ELEMENTS];
+        for (int i = 0; i < ELEMENTS; i++) {
+            if (tracing)
+                set(memory[i].w, next_word());
+            for (unsigned k = 0; !tracing && k < real->words; k++)
+                memory[i].w[k] = next_word();
         }
         call(C, name, pointers);
         printf("end");
-        for (int i = 0; i < 4 * SLOTS; i++) {
-            const uint64_t *words = slots[i / 4].c[i % 4].w;
+        for (int i = 0; i < ELEMENTS; i++) {
+            const uint64_t *words = memory[i].w;
             if (tracing)
-                printf(" %" PRId64 " %" PRIu64, number(words), words[0]);
-            for (unsigned k = 0; !tracing && k < C->field->words; k++)
+                printf(" %" PRId64 " %d", number(words), words[0] < 2 ? (int)words[0] : -1);
+            for (unsigned k = 0; !tracing && k < real->words; k++)
                 printf(" %" PRIu64, words[k]);
         }
-        printf("\n");
+        printf("\n\n");
     }
     return EXIT_SUCCESS;
 }

@@ -72,7 +72,7 @@ def lambda_from_affine(P: Coordinates) -> Coordinates:
 def lambda_to_affine(P: Coordinates, inverse: Element) -> Coordinates:
     """(x, y) of P, given the inverse of its Z."""
     t = P[0] + P[1]
-    x, t = P[0] * inverse, t * inverse
+    t, x = t * inverse, P[0] * inverse
     return x, x * t
 
 
