@@ -25,7 +25,7 @@ PLANTED = f"""BEC_INLINE int never_called(int x) {{
 
 def measured(taucheck, tmp_path, *arguments):
     done = taucheck("coverage", *arguments, "--json", "out")
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 3, done.stdout + done.stderr
     assert not list(tmp_path.glob("*.profraw"))
     return {e["subject"]: e for e in json.loads((tmp_path / "out").read_text())["evidence"]}, done.stdout
 
@@ -49,7 +49,7 @@ def test_planted_code_is_reported_unless_the_corpus_reaches_it(taucheck, planted
 
     for name, total in records["total"]["figures"].items():
         assert total == records["product library"]["figures"][name] + records["variants"]["figures"][name]
-    assert records["total"]["outcome"] == "not run"
+    assert records["total"]["outcome"] == "unknown"
 
 
 @pytest.mark.parametrize(

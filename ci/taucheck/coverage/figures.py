@@ -1,12 +1,17 @@
 """Coverage as evidence: a record for each function, and the totals."""
 
 import itertools
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
+from taucheck.coverage import measure, profile
 from taucheck.coverage.measure import STAGE
 from taucheck.coverage.profile import Function
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
+from taucheck.evidence.stage import Settings
+from taucheck.gate import runner
 
 THRESHOLDS = {"lines": 98, "branches": 95}
 """Per cent, for the product library and the variants together."""
@@ -57,6 +62,7 @@ def _of_function(function: Function, seed: int) -> Evidence:
         location=f"impl/{function.file}:{function.line}",
         detail=_gaps(function),
         figures=_figures([function]),
+        about=About.BOOKKEEPING,
     )
 
 
@@ -68,13 +74,16 @@ def _of_part(part: str, functions: Sequence[Function], seed: int, narrowed: str)
         claim = "the tests cover " + " and ".join(f"{n}% of the {kind}" for kind, n in THRESHOLDS.items())
         met = (100 * figures[f"{kind} covered"] >= n * figures[kind] > 0 for kind, n in THRESHOLDS.items())
         if not all(met):
-            outcome = Outcome.NOT_RUN if narrowed else Outcome.FAILED
-            detail += f"; the thresholds do not apply, since {narrowed}" if narrowed else ""
-    return Evidence(STAGE, part, claim, METHOD, outcome, seed=seed, detail=detail, figures=figures)
+            outcome = Outcome.UNKNOWN if narrowed else Outcome.FAILED
+            detail += f"; that is too little, but {narrowed}" if narrowed else ""
+    about = About.CODE if part == TOTAL else About.BOOKKEEPING
+    return Evidence(
+        STAGE, part, claim, METHOD, outcome, seed=seed, detail=detail, figures=figures, about=about
+    )
 
 
 def evidence(functions: Sequence[Function], seed: int, narrowed: str = "") -> list[Evidence]:
-    """`narrowed` says why the run could not reach all of the code, if so. A low total is then no finding."""
+    """`narrowed` says why the run could not reach all the code, if so. A low total then has no verdict."""
     parts = {
         PRODUCT: [function for function in functions if not function.file.startswith("variants/")],
         VARIANTS: [function for function in functions if function.file.startswith("variants/")],
@@ -82,3 +91,22 @@ def evidence(functions: Sequence[Function], seed: int, narrowed: str = "") -> li
     }
     records = [_of_function(function, seed) for function in functions]
     return records + [_of_part(part, members, seed, narrowed) for part, members in parts.items()]
+
+
+def measured(settings: Settings) -> list[Evidence]:
+    """Run the tests on a counting build. Of their own records, only those that did not hold are kept."""
+    stored, built = measure.stored(settings), measure.counting(settings)
+    with tempfile.TemporaryDirectory(prefix="taucheck-coverage-") as scratch:
+        tested = runner.run_jobs(measure.jobs(settings, measure.launchers(built, Path(scratch)), stored))
+        functions = profile.functions(built, settings.selection.fields, Path(scratch))
+    problems = [record for record in tested if not record.outcome.held]
+    return problems + evidence(functions, settings.seed, measure.narrowed(settings, built))
+
+
+def listing(records: Sequence[Evidence]) -> str:
+    """The gaps of each function that was entered, and then the totals."""
+    own = [record for record in records if record.method == METHOD]
+    gaps = [
+        f"{r.location}: {r.subject}: {r.detail}" for r in own if r.location and r.detail and r.outcome.held
+    ]
+    return "\n".join([*gaps, "", *(f"{r.subject}: {r.detail}" for r in own if not r.location), ""])

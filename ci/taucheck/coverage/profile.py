@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from typing import Any, TypeAlias
 from taucheck.impl import toolchain
 from taucheck.impl.build import Build
 from taucheck.impl.index import KERNEL, File, Item, index
-from taucheck.spec.errors import CouldNotCheck
+from taucheck.runtime import children
 from taucheck.spec.parameters import Field
 
 _OBJECT = re.compile(r"CMakeFiles/bec_(?:common|variants|gf(\d+)_\w+)\.dir/")
@@ -47,11 +46,7 @@ class _Copy:
 
 
 def _llvm(tool: str, *arguments: str | Path) -> str:
-    command = [toolchain.llvm_tool(tool), *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise CouldNotCheck(f"{tool} failed ({done.returncode}): {done.stderr.strip()[:600]}")
-    return done.stdout
+    return children.output([toolchain.llvm_tool(tool), *arguments], tool)
 
 
 def _objects(built: Build, fields: Iterable[Field]) -> Iterator[Path]:
