@@ -29,7 +29,7 @@ def main() -> int:
         "-march=armv8-a+crypto",
         "-ffreestanding",
         "-std=c11",
-        *("-DBEC_M=283", "-DBACKEND=pmull", "-DLANES=1"),
+        *("-DBEC_FIELD=gf283", "-DBACKEND=pmull", "-DLANES=1"),
     ]
     flags += [f"-I{impl / 'include'}", f"-I{impl / 'src'}", f"-I{configured.directory / 'generated'}"]
     commands.setdefault(neon, {"directory": str(impl), "file": neon, "arguments": ["clang", *flags, neon]})

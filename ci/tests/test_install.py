@@ -25,7 +25,7 @@ LOCK = ROOT / "ci/locks/dev.txt"
 STRAYS = ("impl/src/notes.txt", "impl/src/tau.c.orig", "diff/taucheck/diff/scratch.py")
 IGNORED = ("spec/taucheck/spec/__pycache__/x.pyc", "diff/.hypothesis/x", "impl/.mypy_cache/x")
 NARROW = ("--stage", "params", "--target", "portable")
-FAULT = ("src/curve_list.h", "2e0cc0d99f8a5ef", "2e0cc0d99f8a5ed")
+FAULT = ("src/parameters.h", ".n.w = {0xa2e0cc0d99f8a5ef", ".n.w = {0xa2e0cc0d99f8a5ed")
 
 pytestmark = pytest.mark.xdist_group("install")
 

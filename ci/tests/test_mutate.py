@@ -52,7 +52,7 @@ def test_the_population_has_every_layer_and_kind_and_the_seed_picks_the_sample()
     assert {m.kind for m in population} == {"constant", "shift", "operator", "statement", "condition"}
     assert mutants.shuffled(population, 1)[:20] == mutants.shuffled(population[::-1], 1)[:20]
     assert mutants.shuffled(population, 1)[:20] != mutants.shuffled(population, 2)[:20]
-    assert {m.degree for m in population if ":BEC_TRACE_571:" in m.name} == {571}
+    assert {m.degree for m in population if ":fe_reduce_factored:" in m.name} == {283}
     assert mutants.files(SOURCE, [" ./IMPL/src/api/d*"]) == ["src/api/der.c"]
 
 

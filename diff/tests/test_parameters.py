@@ -10,6 +10,7 @@ from taucheck.diff import parameters as stage
 from taucheck.evidence.record import Outcome
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.build import build
+from taucheck.impl.parameters import header
 from taucheck.impl.source import source_directory
 from taucheck.model import structures
 from taucheck.spec import parameters
@@ -105,15 +106,19 @@ def test_a_curve_that_libbec_lacks_is_caught():
     assert "libbec lacks n" in record.detail
 
 
+def _line(curve, member):
+    return next(line.strip(" \\") for line in header([curve]).splitlines() if member in line)
+
+
 def test_wrong_constants_in_the_c_are_caught(tmp_path, monkeypatch):
     monkeypatch.setenv("TAUCHECK_CACHE", str(tmp_path / "cache"))
     copy = shutil.copytree(source_directory(), tmp_path / "impl")
     for file, right, wrong in [
-        ("src/curve_list.h", '"100c1"', '"100c3"'),
+        ("src/parameters.h", ".n.w = {0x100c1}", ".n.w = {0x100c3}"),
         (
-            "src/tau.c",
-            "negate(constants->minus_delta[1][1], sum,",
-            "negate(constants->minus_delta[1][1], d0,",
+            "src/parameters.h",
+            _line(BUILT_IN.curve("toy17k1"), "minus_delta[1][1]"),
+            ".tau.minus_delta[1][1] = {1},",
         ),
     ]:
         text = (copy / file).read_text()
@@ -125,4 +130,4 @@ def test_wrong_constants_in_the_c_are_caught(tmp_path, monkeypatch):
     assert failed["toy17k1"].detail.startswith("minus_delta_11 is")
     assert failed["toy17r2"].detail == "n is 100c3 in libbec, and should be 100c1"
     file, line = failed["toy17r2"].location.split(":")
-    assert "100c3" in (tmp_path / file).read_text().splitlines()[int(line) - 1]
+    assert "toy17r2" in (tmp_path / file).read_text().splitlines()[int(line) - 1]

@@ -132,7 +132,7 @@ static bool find_item(item *it, const char *text) {
         if (strcmp(backend_name, bec_backend_label(backend)) != 0)
             continue;
         it->C = bec_curve_named(domain, backend);
-        it->F = it->C ? it->C->field : bec_field_of_degree((unsigned)strtoul(domain + 2, NULL, 10), backend);
+        it->F = it->C ? it->C->field : bec_field_named(domain, backend);
         if (it->F && it->F->backend != backend)
             return false;
     }

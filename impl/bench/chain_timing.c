@@ -1,9 +1,9 @@
 /* Times what the chain optimiser's cost model needs (Maitin-Shepard 2015, section 5), and whole inversions.
  *
- *   PROGRAM BACKEND M steps K...             for each K, K squarings and a multiplication
- *   PROGRAM BACKEND M tables B N             for n = 1 to N, a lookup and a multiplication, over n tables in
- * turn PROGRAM BACKEND M invert B [A K T]...    an inversion: each step reaches A by K squarings, a table's
- * if T is 1
+ *   PROGRAM BACKEND FIELD steps K...             for each K, K squarings and a multiplication
+ *   PROGRAM BACKEND FIELD tables B N             for n = 1 to N, a lookup and a multiplication, over n tables
+ * in turn PROGRAM BACKEND FIELD invert B [A K T]...    an inversion: each step reaches A by K squarings, a
+ * table's if T is 1
  *
  * B is the block size, or 0 for a bit matrix. Prints the backend, then "huge" or "small" for the pages under
  * the tables, then each time in nanoseconds. Each operation waits for the one before, as in an inversion. */
@@ -242,11 +242,11 @@ static void time_inversion(workload *w, int count, char **arguments) {
     printf("%.3f\n", median_ns(run_inversion, w));
 }
 
-static const bec_field *find_field(const char *label, unsigned m) {
-    const bec_field *F = strcmp(label, "auto") == 0 ? bec_field_of_degree(m, BEC_BACKEND_AUTO) : NULL;
+static const bec_field *find_field(const char *label, const char *name) {
+    const bec_field *F = strcmp(label, "auto") == 0 ? bec_field_named(name, BEC_BACKEND_AUTO) : NULL;
     for (int backend = 1; backend <= BEC_BACKEND_COUNT; backend++) {
         if (strcmp(label, bec_backend_label((bec_backend)backend)) == 0)
-            F = bec_field_of_degree(m, (bec_backend)backend);
+            F = bec_field_named(name, (bec_backend)backend);
     }
     if (F == NULL)
         fail("this processor or this build lacks the backend or the field");
@@ -256,8 +256,8 @@ static const bec_field *find_field(const char *label, unsigned m) {
 int main(int argc, char **argv) {
     static workload w;
     if (argc < 5)
-        fail("usage: BACKEND M steps K... | tables B N | invert B [A K T]...");
-    w.F = find_field(argv[1], number(argv[2], 64, BEC_MAX_DEGREE));
+        fail("usage: BACKEND FIELD steps K... | tables B N | invert B [A K T]...");
+    w.F = find_field(argv[1], argv[2]);
     puts(bec_backend_label(w.F->backend));
 
     bec_fe seed = {{UINT64_C(0x9e3779b97f4a7c15)}};

@@ -16,13 +16,12 @@ static bool refuse(bec_text *reply, bec_status status) {
 }
 
 static bool find_domain(bec_call *call, bec_backend backend, bec_span word) {
-    char name[32] = {0};
+    char name[128] = {0};
     memcpy(name, word.start, word.length < sizeof name ? word.length : 0);
     call->curve = NULL;
-    for (size_t i = 0; (call->field = bec_field_at(i, backend)) != NULL; i++) {
-        if (strcmp(name, call->field->name) == 0)
-            return true;
-    }
+    call->field = bec_field_named(name, backend);
+    if (call->field != NULL)
+        return true;
     call->curve = bec_curve_named(name, backend);
     call->field = call->curve == NULL ? NULL : call->curve->field;
     return call->curve != NULL;

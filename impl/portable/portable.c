@@ -158,7 +158,7 @@ BEC_INLINE void fe_normalize(fe *c) {
     }
 }
 
-#if M == 283
+#if POLYNOMIAL_IS(283, 12, 7, 5)
 /* p += p z^k, on five words. */
 BEC_INLINE void times_binomial(uint64_t *p, int k) {
     BEC_UNROLL for (int i = 4; i >= 0; i--) {

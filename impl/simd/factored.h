@@ -1,5 +1,5 @@
 /* Aranha et al. (2012), Algorithm 2: reduction by f = z^283 + (z^7 + 1)(z^5 + 1), for degrees up to 575. */
-#if M == 283
+#if POLYNOMIAL_IS(283, 12, 7, 5)
 
 /* Steps 4 to 6 and 7 to 9: (c4, c3, c2) times z^k + 1. The high word of c4 is not needed. */
 BEC_INLINE void times_binomial(v1 *c4, v1 *c3, v1 *c2, int k) {

@@ -20,8 +20,10 @@ typedef struct bec_affine {
     uint64_t infinity; /* a bit */
 } bec_affine;
 
+/* Constant data. taucheck/impl/constants.py computes the numbers. */
 struct bec_curve {
     const char *name;
+    size_t index; /* for bec_curve_at */
     const bec_field *field;
     bec_fe a, b, root_b, fourth_root_b;
     bec_affine G;
@@ -35,13 +37,9 @@ struct bec_curve {
 };
 
 /* The curves that are compiled in, by index or by name (in any case, without regard to '-', '_' and spaces,
- * and NIST's names too). NULL if there is none, or if the backend cannot run. */
+ * and its aliases and OID too). NULL if there is none, or if the backend cannot run. */
 const bec_curve *bec_curve_at(size_t index, bec_backend backend);
 const bec_curve *bec_curve_named(const char *name, bec_backend backend);
-
-/* The index that bec_curve_at gives C for: below BEC_MAX_CURVES, for tables with an entry for each curve. */
-#define BEC_MAX_CURVES 40
-size_t bec_curve_index(const bec_curve *C);
 
 extern const bec_affine bec_affine_infinity;
 

@@ -1,76 +1,46 @@
-/* One handle for each curve and backend, filled in on first use. */
+/* The constant handle bec_curve_<curve>_<backend>, for each curve and backend that is compiled in. */
 #include <string.h>
 
 #include "bec_backends.h"
 #include "bec_config.h"
 #include "curve.h"
-#include "multiword.h"
 
-typedef struct {
-    bec_once made, base_table_built;
-    bec_curve curve;
-} handle;
+#define INDEX(id, EACH_BACKEND) index_##id,
+enum { BEC_EACH_CURVE(INDEX) PAST_THE_LAST };
 
-typedef struct {
-    const char *name, *nist;
-    unsigned m, cofactor;
-    const char *a, *b, *x, *y, *n;
-    uint64_t *base_tables;
-} parameters;
+#define FIELD_HANDLE(id, lower) BEC_PASTE(BEC_PASTE(bec_field_, BEC_##id##_FIELD), _##lower)
+#define TABLE_WORDS(id) BEC_BASE_TABLE_WORDS(BEC_PARAMETER(BEC_##id##_FIELD, DEGREE))
 
 /* A table's memory stays untouched, and so costs nothing, until the table is first used. */
-#define CURVE(id, name, nist, m, ...) \
-    static _Alignas(64) uint64_t tables_##id[BEC_BACKEND_COUNT * BEC_BASE_TABLE_WORDS(m)];
-#include "curve_list.h"
-#undef CURVE
+#define DEFINE_HANDLE(id, lower, UPPER)                                              \
+    extern const bec_field FIELD_HANDLE(id, lower);                                  \
+    static _Alignas(64) uint64_t table_##id##_##lower[TABLE_WORDS(id)];              \
+    static bec_once built_##id##_##lower;                                            \
+    const bec_curve bec_##id##_##lower = {.name = BEC_##id##_NAME,                   \
+                                          .index = index_##id,                       \
+                                          .field = &FIELD_HANDLE(id, lower),         \
+                                          .base_table = table_##id##_##lower,        \
+                                          .base_table_built = &built_##id##_##lower, \
+                                          BEC_##id##_CONSTANTS};
+#define DEFINE_CURVE(id, EACH_BACKEND)                                \
+    static const char *const names_##id[] = {BEC_##id##_NAMES, NULL}; \
+    EACH_BACKEND(DEFINE_HANDLE, id)
 
-#define CURVE(id, ...) {__VA_ARGS__, tables_##id},
-static const parameters curves[] = {
-#include "curve_list.h"
-    {0}, /* a build may have fields only */
-};
+BEC_EACH_CURVE(DEFINE_CURVE)
 
-_Static_assert(BEC_COUNT(curves) <= BEC_MAX_CURVES, "too many curves");
-static handle handles[BEC_COUNT(curves)][BEC_BACKEND_COUNT];
-
-static void parse(uint64_t *words, const char *hex) {
-    bec_mw_from_hex_vartime(words, BEC_MAX_WORDS, hex, strlen(hex));
-}
-
-static void make(handle *h, const parameters *p, bec_backend backend) {
-    bec_curve *C = &h->curve;
-    const bec_field *F = bec_field_of_degree(p->m, backend);
-    C->name = p->name;
-    C->field = F;
-    parse(C->a.w, p->a);
-    parse(C->b.w, p->b);
-    parse(C->G.x.w, p->x);
-    parse(C->G.y.w, p->y);
-    parse(C->n.w, p->n);
-    bec_fe_sqrt(F, &C->root_b, &C->b);
-    bec_fe_sqrt(F, &C->fourth_root_b, &C->root_b);
-    C->order_bits = bec_mw_bit_length_vartime(C->n.w, F->words);
-    C->order_bytes = (C->order_bits + 7) / 8;
-    C->cofactor = p->cofactor;
-    bec_scalar_derive(&C->montgomery, C);
-    if (bec_fe_equal(F, &C->b, &bec_fe_one))
-        C->mu = (int)bec_fe_equal(F, &C->a, &bec_fe_one) - (int)bec_fe_is_zero(F, &C->a);
-    if (C->mu != 0 && F->m >= BEC_SPLIT_MIN_DEGREE)
-        bec_tau_derive_vartime(&C->tau, F->m, C->mu, C->n.w);
-    C->base_table = p->base_tables + (size_t)(backend - 1) * BEC_BASE_TABLE_WORDS(p->m);
-    C->base_table_built = &h->base_table_built;
-}
+#define HANDLE(id, lower, UPPER) [BEC_BACKEND_##UPPER - 1] = &bec_##id##_##lower,
+#define ENTRY(id, EACH_BACKEND) {names_##id, {EACH_BACKEND(HANDLE, id)}},
+static const struct {
+    const char *const *names;
+    const bec_curve *handles[BEC_BACKEND_COUNT];
+} curves[] = {BEC_EACH_CURVE(ENTRY){0}}; /* a build may have fields only */
 
 const bec_curve *bec_curve_at(size_t index, bec_backend backend) {
     backend = bec_backend_resolve(backend);
-    if (index >= BEC_COUNT(curves) || curves[index].name == NULL || backend == BEC_BACKEND_AUTO)
+    if (index > PAST_THE_LAST || backend == BEC_BACKEND_AUTO)
         return NULL;
-    handle *h = &handles[index][backend - 1];
-    if (bec_once_begin(&h->made)) {
-        make(h, &curves[index], backend);
-        bec_once_end(&h->made);
-    }
-    return &h->curve;
+    const bec_curve *C = curves[index].handles[backend - 1];
+    return C != NULL ? C : curves[index].handles[0];
 }
 
 /* The next character of a name that counts, in lower case; 0 at the end. */
@@ -90,13 +60,11 @@ static bool same_name(const char *a, const char *b) {
 }
 
 const bec_curve *bec_curve_named(const char *name, bec_backend backend) {
-    for (size_t i = 0; curves[i].name != NULL; i++) {
-        if (same_name(name, curves[i].name) || (curves[i].nist != NULL && same_name(name, curves[i].nist)))
-            return bec_curve_at(i, backend);
+    for (size_t i = 0; curves[i].names != NULL; i++) {
+        for (const char *const *known = curves[i].names; *known != NULL; known++) {
+            if (same_name(name, *known))
+                return bec_curve_at(i, backend);
+        }
     }
     return NULL;
-}
-
-size_t bec_curve_index(const bec_curve *C) {
-    return (size_t)((const char *)C - (const char *)handles) / sizeof handles[0];
 }

@@ -34,6 +34,7 @@ typedef struct bec_matrices {
 
 struct bec_field {
     const char *name;
+    unsigned index; /* for bec_field_at */
     unsigned m, words, bytes;
     unsigned taps[3]; /* as in fields.h */
     bec_backend backend;
@@ -45,9 +46,10 @@ struct bec_field {
     bec_matrices *matrices;
 };
 
-/* The fields that are compiled in, by index; NULL past the last, or if the backend cannot run. */
+/* The fields that are compiled in, by index or by exact name. NULL if there is none, or if the backend cannot
+ * run. */
 const bec_field *bec_field_at(size_t index, bec_backend backend);
-const bec_field *bec_field_of_degree(unsigned m, bec_backend backend);
+const bec_field *bec_field_named(const char *name, bec_backend backend);
 
 static inline void bec_fe_add(const bec_field *F, bec_fe *c, const bec_fe *a, const bec_fe *b) {
     F->kernels->add(c->w, a->w, b->w);

@@ -1,5 +1,5 @@
 /* The field kernels: all that a backend supplies. Each is compiled once for each field, as the function
- * bec_gf<m>_<backend>_<kernel>, runs in constant time, and is proved from its machine code.
+ * bec_<field>_<backend>_<kernel>, runs in constant time, and is proved from its machine code.
  *
  * A polynomial is an array of little-endian 64-bit words. With N = BEC_WORDS(m):
  *

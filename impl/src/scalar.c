@@ -22,16 +22,6 @@ static void reduce_short(const bec_curve *C, uint64_t *a, size_t words, unsigned
     }
 }
 
-void bec_scalar_derive(bec_montgomery *constants, const bec_curve *C) {
-    uint64_t inverse = C->n.w[0]; /* right to 3 bits, and each of Newton's steps doubles that */
-    for (int i = 0; i < 5; i++)
-        inverse *= 2 - C->n.w[0] * inverse;
-    constants->minus_inverse = 0 - inverse;
-    constants->B_squared = (bec_scalar){{1}};
-    for (unsigned i = 0; i < 128 * C->field->words; i++)
-        bec_scalar_add(C, &constants->B_squared, &constants->B_squared, &constants->B_squared);
-}
-
 uint64_t bec_scalar_in_range(const bec_curve *C, const bec_scalar *a) {
     bec_scalar less;
     return bec_mw_sub(less.w, a->w, C->n.w, C->field->words) & ~bec_mw_is_zero(a->w, C->field->words);

@@ -18,8 +18,6 @@ typedef struct bec_montgomery {
     bec_scalar B_squared;   /* modulo n */
 } bec_montgomery;
 
-void bec_scalar_derive(bec_montgomery *constants, const bec_curve *C);
-
 /* The bit 1 <= a < n. */
 uint64_t bec_scalar_in_range(const bec_curve *C, const bec_scalar *a);
 

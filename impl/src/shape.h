@@ -1,4 +1,5 @@
-/* The field that this translation unit is compiled for, which the build names with -DBEC_M=<degree>. */
+/* The field that this translation unit is compiled for, which the build names with -DBEC_FIELD=<identifier>.
+ */
 #ifndef BEC_SHAPE_H
 #define BEC_SHAPE_H
 
@@ -9,10 +10,13 @@
 #define THIRD_(a, b, c) c
 #define PICK(which, taps) which(taps)
 
-#define M BEC_M
-#define K3 PICK(FIRST_, BEC_PASTE(BEC_TAPS_, BEC_M))
-#define K2 PICK(SECOND_, BEC_PASTE(BEC_TAPS_, BEC_M))
-#define K1 PICK(THIRD_, BEC_PASTE(BEC_TAPS_, BEC_M))
+#define FIELD_PARAMETER(name) BEC_PASTE(BEC_PASTE(BEC_, BEC_FIELD), _##name) /* see fields.h */
+
+#define M FIELD_PARAMETER(DEGREE)
+#define K3 PICK(FIRST_, FIELD_PARAMETER(TAPS))
+#define K2 PICK(SECOND_, FIELD_PARAMETER(TAPS))
+#define K1 PICK(THIRD_, FIELD_PARAMETER(TAPS))
+#define POLYNOMIAL_IS(m, k3, k2, k1) (M == (m) && K3 == (k3) && K2 == (k2) && K1 == (k1))
 #define N BEC_WORDS(M)
 
 /* z^M = r(z), the sum of z^TAP(i) for i < TAPS. */
@@ -26,6 +30,6 @@
 /* Replacing z^M by r(z) lowers a degree by M - K3, so clearing this many bits takes FOLDS(bits) rounds. */
 #define FOLDS(bits) (((bits) + M - K3 - 1) / (M - K3))
 
-#define KERNEL(name) BEC_PASTE(BEC_PASTE(BEC_PASTE(bec_gf, BEC_M), BEC_PASTE(_, BACKEND)), _##name)
+#define KERNEL(name) BEC_PASTE(BEC_PASTE(BEC_PASTE(bec_, BEC_FIELD), BEC_PASTE(_, BACKEND)), _##name)
 
 #endif

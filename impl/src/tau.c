@@ -11,51 +11,7 @@ enum {
     S_MOD_32 = 6, /* the even root of s^2 - s + 2 modulo 32, which maps Z[s]/s^5 onto Z/32 */
 };
 
-static const uint64_t zero[MAX_PRODUCT], one[MAX_PRODUCT] = {1};
-
-static void negate(uint64_t *c, const uint64_t *a, size_t n) {
-    bec_mw_sub(c, zero, a, n);
-}
-
-/* c = 2^(64 shift) a/n rounded toward zero, for a signed a of `half` words with |a| < n. */
-static void divide_vartime(uint64_t *c, const uint64_t *a, size_t half, const uint64_t *n, size_t shift) {
-    const size_t words = shift - 1;
-    const bool negative = a[half - 1] >> 63;
-    uint64_t remainder[BEC_MAX_WORDS] = {0}, less[BEC_MAX_WORDS];
-    memcpy(remainder, a, half * sizeof *a);
-    if (negative)
-        negate(remainder, remainder, half);
-    memset(c, 0, (shift + half) * sizeof *c);
-    for (size_t bit = 64 * shift; bit-- > 0;) {
-        bec_mw_add(remainder, remainder, remainder, words);
-        if (!bec_mw_sub(less, remainder, n, words)) {
-            memcpy(remainder, less, words * sizeof *less);
-            c[bit / 64] |= UINT64_C(1) << (bit % 64);
-        }
-    }
-    if (negative)
-        negate(c, c, shift + half);
-}
-
-void bec_tau_derive_vartime(bec_tau_constants *constants, unsigned m, int mu, const uint64_t *n) {
-    const size_t half = BEC_TAU_WORDS(m);
-    uint64_t d0[MAX_HALF] = {0}, d1[MAX_HALF] = {0}, sum[MAX_HALF] = {0};
-    for (unsigned i = 0; i < m; i++) { /* delta = 1 + tau delta, with (d0 + d1 s) s = -2 d1 + (d0 + d1) s */
-        bec_mw_add(sum, d0, d1, half);
-        bec_mw_add(d0, d1, d1, half);
-        memcpy(d1, sum, sizeof d1);
-        negate(mu == 1 ? d0 : d1, mu == 1 ? d0 : d1, half);
-        bec_mw_add(d0, d0, one, half);
-    }
-    bec_mw_add(sum, d0, d1, half);
-    negate(constants->minus_delta[0][0], d0, half);
-    bec_mw_add(constants->minus_delta[0][1], d1, d1, half);
-    negate(constants->minus_delta[1][0], d1, half);
-    negate(constants->minus_delta[1][1], sum, half);
-    /* 1/delta is its conjugate, (d0 + d1) - d1 s, over n. */
-    divide_vartime(constants->inverse[0], sum, half, n, BEC_WORDS(m) + 1);
-    divide_vartime(constants->inverse[1], constants->minus_delta[1][0], half, n, BEC_WORDS(m) + 1);
-}
+static const uint64_t zero[MAX_HALF];
 
 /* c += ab modulo 2^(64n), for b of `count` <= n words. */
 static void add_product(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t count, size_t n) {

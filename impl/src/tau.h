@@ -27,9 +27,6 @@ typedef struct bec_tau_constants {
     uint64_t inverse[2][BEC_MAX_WORDS + 1 + BEC_TAU_WORDS(BEC_MAX_DEGREE)];
 } bec_tau_constants;
 
-/* n is the norm of delta, in BEC_WORDS(m) words. */
-void bec_tau_derive_vartime(bec_tau_constants *constants, unsigned m, int mu, const uint64_t *n);
-
 /* Writes count >= BEC_TAU_DIGITS(m) digits whose sum of alpha(digits[i]) tau^(4i) is k modulo delta, for any
  * k of BEC_WORDS(m) words. Constant time. */
 void bec_tau_recode(bec_digit *digits, unsigned count, const uint64_t *k, unsigned m,

@@ -75,8 +75,8 @@ static bool reserve(const bec_field *F, unsigned log2_words) {
 }
 
 /* A solver's table begins with the number of its entries. One that lacks a spare entry still finds roots. */
-static void test_small_solver(unsigned m, unsigned entries) {
-    const bec_field *F = bec_field_of_degree(m, BEC_BACKEND_AUTO);
+static void test_small_solver(const char *field, unsigned entries) {
+    const bec_field *F = bec_field_named(field, BEC_BACKEND_AUTO);
     if (F == NULL)
         return;
     bec_fe x = sample(F);
@@ -122,9 +122,11 @@ int main(void) {
         pthread_join(threads[i], NULL);
     CHECK(F, reserve(F, 22)); /* 32 MiB remain for other callers, so no table so far has been turned down */
 
-    const unsigned solvers[][2] = {{163, 37}, {163, 30}, {163, 21}, {233, 43}, {233, 39}};
-    for (size_t i = 0; i < BEC_COUNT(solvers); i++)
-        test_small_solver(solvers[i][0], solvers[i][1]);
+    test_small_solver("gf163", 37);
+    test_small_solver("gf163", 30);
+    test_small_solver("gf163", 21);
+    test_small_solver("gf233", 43);
+    test_small_solver("gf233", 39);
 
     for (unsigned block = 1; block <= 13; block++)
         CHECK(F, table_is_right(F, 3, block));

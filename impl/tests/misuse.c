@@ -218,9 +218,9 @@ static void misuse(const bec_curve *C) {
     uint8_t out[BEC_MAX_DER_SIZE];
     size_t room = sizeof out;
     const bec_point *Q = example('p').memory;
-    const bec_curve *other = bec_curve_at(bec_curve_index(C) == 0, BEC_BACKEND_AUTO);
+    const bec_curve *other = bec_curve_at(C->index == 0, BEC_BACKEND_AUTO);
     CHECK(C->name, other == NULL || bec_point_validate(other, Q) == BEC_ERR_ARGUMENT);
-    CHECK(C->name, bec_point_validate(bec_curve_at(bec_curve_index(C), BEC_BACKEND_PORTABLE), Q) == BEC_OK);
+    CHECK(C->name, bec_point_validate(bec_curve_at(C->index, BEC_BACKEND_PORTABLE), Q) == BEC_OK);
     CHECK(C->name, bec_point_encode(C, out, NULL, Q, BEC_FORM_COMPRESSED) == BEC_ERR_ARGUMENT);
     CHECK(C->name, bec_point_encode(C, out, &room, Q, (bec_form)3) == BEC_ERR_ARGUMENT && room == 0);
     CHECK(C->name, bec_signature_to_der_vartime(C, out, NULL, example('s').memory, example('s').length) ==

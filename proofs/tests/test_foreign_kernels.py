@@ -16,10 +16,10 @@ from taucheck.evidence.record import Outcome
 from taucheck.evidence.stage import Settings
 from taucheck.impl import toolchain
 from taucheck.proofs.kernels.foreign import prove_object
-from taucheck.proofs.kernels.polynomials import parse_field
 from taucheck.proofs.machine import elf, native
 from taucheck.proofs.machine.calls import Block, Call
 from taucheck.spec.errors import BadInput, CouldNotCheck
+from taucheck.spec.polynomials import parse_field
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the kernels are for x86-64")
 

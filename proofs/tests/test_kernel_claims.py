@@ -7,9 +7,9 @@ import pytest
 from taucheck.model.structures import Field
 from taucheck.proofs.kernels.claims import RETURNED
 from taucheck.proofs.kernels.contracts import foreign_claim, library_claims, matrix_index
-from taucheck.proofs.kernels.polynomials import is_irreducible
 from taucheck.proofs.kernels.replay import number
 from taucheck.proofs.machine.words import ONES, Graph
+from taucheck.spec.polynomials import is_irreducible
 from taucheck.spec.registry import BUILT_IN
 
 

@@ -93,7 +93,12 @@ def fault(file, old, new, backend, subject, detail, slow=True):
             "can carry",
         ),
         fault(
-            "src/fields.h", "0x1, 0, 0, 0, 0x8000\n", "0x1, 0, 0, 0, 0x4000\n", "pclmul", "trace", "replayed"
+            "src/parameters.h",
+            "gf283_TRACE 1, 0, 0, 0, 0x8000",
+            "gf283_TRACE 1, 0, 0, 0, 0x4000",
+            "pclmul",
+            "trace",
+            "replayed",
         ),
         fault("src/field.c", "k >= 4; k -= 4", "k >= 4; k -= 3", "portable", "bec_fe_inv", "it computes a^"),
         fault(

@@ -8,7 +8,6 @@ import pytest
 import z3
 
 from taucheck.proofs.kernels import algebra
-from taucheck.proofs.kernels.polynomials import times
 from taucheck.proofs.machine.smt import Translation
 from taucheck.proofs.machine.words import (
     ONES,
@@ -21,6 +20,7 @@ from taucheck.proofs.machine.words import (
     product_carries,
     signed,
 )
+from taucheck.spec.polynomials import times
 
 # Each operation: on the graph, and on integers.
 BITWISE = [

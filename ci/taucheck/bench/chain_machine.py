@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import accumulate
 from statistics import linear_regression
 
+from taucheck.chains.costs import Costs, Plan, TableKind, table_bytes
 from taucheck.impl.build import build
-from taucheck.model.chains.costs import Costs, Plan, TableKind, table_bytes
 from taucheck.runtime import children
 from taucheck.spec.backends import BACKENDS, on_processor
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
@@ -40,6 +40,7 @@ class Machine:
             raise BadInput(f"--measure needs a backend ({', '.join(BACKENDS)}), not {quoted(target)}")
         if self.backend not in on_processor():
             raise CouldNotCheck(f"cannot measure {self.backend}: this processor lacks its instructions")
+        self._name = field.name
         self._m, self._program = m, build([field], [PROGRAM]).program(PROGRAM)
         self._pages: set[str] = set()
 
@@ -48,7 +49,7 @@ class Machine:
         return f"{self.backend}, {' and '.join(sorted(self._pages))} pages"
 
     def _times(self, request: str, numbers: tuple[int, ...]) -> list[float]:
-        command = [str(self._program), self.backend, str(self._m), request, *map(str, numbers)]
+        command = [str(self._program), self.backend, self._name, request, *map(str, numbers)]
         done = children.run(command)
         if done.returncode:
             cause = done.stderr.strip() or f"status {done.returncode}"

@@ -7,9 +7,9 @@ from taucheck.evidence.record import Evidence, Outcome
 
 if TYPE_CHECKING:
     from taucheck.bench.timing import Timing
-    from taucheck.model.chains.costs import Costs
-    from taucheck.model.chains.optimiser import Result
-    from taucheck.model.chains.report import Timings
+    from taucheck.chains.costs import Costs
+    from taucheck.chains.optimiser import Result
+    from taucheck.chains.report import Timings
 
 BENCH, CHAIN = "bench", "chain"
 PICOSECONDS = "picoseconds"

@@ -34,7 +34,7 @@ COUNTING = Flavour(
 
 def counting(settings: Settings) -> Build:
     stage.refuse_toys(settings.selection)
-    return build(settings.selection.fields, flavour=COUNTING, impl=settings.impl)
+    return build(settings.selection.domains, flavour=COUNTING, impl=settings.impl)
 
 
 def launchers(built: Build, profiles: Path) -> list[Launcher]:

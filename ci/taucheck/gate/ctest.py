@@ -76,7 +76,7 @@ def _jobs(
     if not curves or not set(settings.backends) & set(NATIVE_BACKENDS):
         return []
     targets = [f"test-{name}" for name in names]
-    built = build(settings.selection.fields, targets, flavour=flavour, impl=settings.impl)
+    built = build(settings.selection.domains, targets, flavour=flavour, impl=settings.impl)
     found = []
     for name in names:
         running = on_processor() if name in _OF_THE_BINARY else built.backends
@@ -110,7 +110,7 @@ def _absent(settings: Settings) -> list[Job]:
     if not lacking or not settings.selection.curves:
         return []
     emulates = (
-        build(settings.selection.fields, impl=settings.impl).emulates
+        build(settings.selection.domains, impl=settings.impl).emulates
         if set(lacking) & set(NATIVE_BACKENDS)
         else ()
     )

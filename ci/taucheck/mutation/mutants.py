@@ -12,7 +12,6 @@ from typing import Any
 
 from taucheck.mutation import operators
 from taucheck.spec.errors import BadInput, quoted
-from taucheck.spec.registry import BUILT_IN
 
 NAMED = Path(__file__).with_name("named.toml")
 ARGUMENTS = Path(__file__).with_name("equivalent.toml")
@@ -28,10 +27,7 @@ LAYERS = {
     "curve": r"src/",
     "variants": r"",
 }
-_ONE_FIELD = re.compile(
-    rb"^#(?:ifdef BEC_WITH_GF|if M == )(\d+)\s.*?^#e|^#define BEC_\w+_(\d+) (?:[^\n]*\\\r?\n)*[^\n]*",
-    re.MULTILINE | re.DOTALL,
-)
+_ONE_FIELD = re.compile(rb"^#if POLYNOMIAL_IS\((\d+),.*?^#e", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -66,15 +62,13 @@ class Mutant:
 
 def _in_file(file: str, text: bytes) -> Iterator[Mutant]:
     """A name depends on the definition that the mutant is in, and on nothing else in the file."""
-    regions = [(match.span(), int(match[1] or match[2])) for match in _ONE_FIELD.finditer(text)]
-    toy = {field.m for field in BUILT_IN.fields(toy=True)}
+    regions = [(match.span(), int(match[1])) for match in _ONE_FIELD.finditer(text)]
     for edit in operators.edits(text):
         degree = next((m for (start, end), m in regions if start <= edit.start < end), None)
         parts = text[edit.span[0] : edit.start], text[edit.start : edit.end], text[edit.end : edit.span[1]]
         code = repr([part.split() for part in (*parts, edit.replacement)])
         name = f"{file}:{edit.owner}:{hashlib.sha256(code.encode()).hexdigest()[:8]}"
-        if degree not in toy:
-            yield Mutant(name, edit.kind, file, text, edit.start, edit.end, edit.replacement, degree)
+        yield Mutant(name, edit.kind, file, text, edit.start, edit.end, edit.replacement, degree)
 
 
 def files(source: Path, patterns: Sequence[str] = ()) -> list[str]:
@@ -90,7 +84,7 @@ def files(source: Path, patterns: Sequence[str] = ()) -> list[str]:
 
 
 def population(source: Path, of: Iterable[str]) -> list[Mutant]:
-    """Of these files, but for generated ones and the constants of the toy fields."""
+    """Of these files, but for generated ones."""
     found: dict[str, Mutant] = {}
     for file in of:
         if not (text := (source / file).read_bytes()).startswith(b"/* Generated"):

@@ -105,7 +105,7 @@ def prepare(
     if name == MODEL:
         return Launcher(name)
     if name in BACKENDS:
-        library, backend = build(selection.fields, flavour=flavour_for(name), impl=impl), backend_name(name)
+        library, backend = build(selection.domains, flavour=flavour_for(name), impl=impl), backend_name(name)
         if backend not in library.backends:
             raise Unavailable(f"this CPU cannot run the backend {name}")
         return Launcher(name, (*library.runner, str(library.eval), "--backend", backend), timeout, library)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
+from taucheck.impl import parameters
 from taucheck.impl.build import Build, build, flavour_for
 from taucheck.spec.backends import backend_name, emulated
 from taucheck.spec.errors import printable
@@ -24,8 +25,11 @@ def _line_of(mark: str, path: Path) -> str:
 
 def _row(domain: Domain) -> str:
     """Where the catalogue defines it."""
-    file = "curves.toml" if isinstance(domain, Curve) else "fields.toml"
-    return f"spec/taucheck/spec/data/{file}" + _line_of(f'name = "{domain.name}"', DATA / file)
+    mark = f'name = "{domain.name}"' if isinstance(domain, Curve) else f"exponents = {list(domain.exponents)}"
+    for file in ("fields.toml", "curves.toml"):
+        if line := _line_of(mark, DATA / file):
+            return f"spec/taucheck/spec/data/{file}{line}"
+    return ""
 
 
 def _command(domain: Domain) -> str:
@@ -65,14 +69,11 @@ def _differences(held: dict[str, str], derived: dict[str, int]) -> Iterator[str]
 
 def _definition(domain: Domain, source: Path) -> str:
     """Where the C defines it."""
-    file, mark = "src/fields.h", f"#define BEC_TAPS_{domain.field.m} "
-    if isinstance(domain, Curve):
-        file, mark = "src/curve_list.h", f'"{domain.name}"'
-    return f"impl/{file}{_line_of(mark, source / file)}"
+    return f"impl/{parameters.FILE}" + _line_of(f"BEC_{domain.identifier}_NAME ", source / parameters.FILE)
 
 
 def compare(library: Build, backend: str, *domains: Domain) -> Iterator[Evidence]:
-    """Each backend is asked, since libbec computes some of the constants with that backend's kernels."""
+    """Each backend is asked, since each has handles of its own."""
     from taucheck.model.constants import constants
     from taucheck.model.structures import Refused
 
@@ -115,6 +116,6 @@ def jobs(settings: Settings) -> list[Job]:
     found = [Job(STAGE, "fields", partial(derive, *fields), 0.1)]
     found += [Job(STAGE, c.name, partial(derive, c), (c.field.m / 571) ** 3) for c in curves]
     for backend in settings.backends:
-        library = build(fields, flavour=flavour_for(backend), impl=settings.impl)
+        library = build(settings.selection.domains, flavour=flavour_for(backend), impl=settings.impl)
         found.append(Job(STAGE, backend, partial(compare, library, backend, *fields, *curves), 0.1))
     return found

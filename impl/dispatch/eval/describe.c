@@ -49,6 +49,10 @@ static void print_curve(const bec_curve *C) {
     print_constant(C->name, "n", C->n.w, n);
     print_constant(C->name, "root_b", C->root_b.w, n);
     print_constant(C->name, "fourth_root_b", C->fourth_root_b.w, n);
+    printf("%s order_bits %x\n%s order_bytes %x\n", C->name, C->order_bits, C->name, C->order_bytes);
+    printf("%s mu %x\n", C->name, (uint8_t)C->mu);
+    print_constant(C->name, "minus_inverse", &C->montgomery.minus_inverse, 1);
+    print_constant(C->name, "B_squared", C->montgomery.B_squared.w, n);
     if (C->mu == 0 || C->field->m < BEC_SPLIT_MIN_DEGREE)
         return;
     print_constant(C->name, "minus_delta_00", C->tau.minus_delta[0][0], half);

@@ -3,6 +3,7 @@
 
 #include "field/multisqr.h"
 #include "field/quadratic.h"
+#include "field/words.h"
 #ifdef BEC_X86_VARIANTS
 #include "x86/field_x86.h"
 #endif
@@ -25,11 +26,11 @@ static bool trinomial(const bec_call *call) {
 }
 
 static bool gf163(const bec_call *call) {
-    return call->field->m == 163;
+    return bec_polynomial_is(call->field, 163, 7, 6, 3);
 }
 
 static bool gf233(const bec_call *call) {
-    return call->field->m == 233;
+    return bec_polynomial_is(call->field, 233, 74, 0, 0);
 }
 
 #define BLOCKS "block=8|6|4"

@@ -11,7 +11,7 @@ _Static_assert(sizeof(bec_point) == (TAG + 1) * sizeof(uint64_t),
 _Static_assert(BEC_MAX_FIELD_SIZE == BEC_MAX_BYTES, "the public limits must match the largest field");
 
 static uint64_t tag(const bec_curve *C) {
-    return UINT64_C(0x6265632e70740000) + bec_curve_index(C);
+    return UINT64_C(0x6265632e70740000) + C->index;
 }
 
 bec_status bec_require_secret(bec_status status, uint64_t bit, bec_status error) {

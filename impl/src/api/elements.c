@@ -7,7 +7,7 @@ enum { TAG = BEC_MAX_WORDS };
 _Static_assert(sizeof(bec_element) == (TAG + 1) * sizeof(uint64_t), "an element is its words and a tag");
 
 static uint64_t tag(const bec_field *F) {
-    return UINT64_C(0x6265632e66650000) + F->m;
+    return UINT64_C(0x6265632e66650000) + F->index;
 }
 
 static bec_status read_element(bec_status status, const bec_curve *C, bec_fe *x, const bec_element *a) {

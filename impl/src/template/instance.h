@@ -35,7 +35,7 @@ const bec_instance KERNEL(instance) = {
 #ifdef HAVE_CLMUL
             .reduce_clmul = KERNEL(reduce_clmul),
 #endif
-#if M == 283
+#if POLYNOMIAL_IS(283, 12, 7, 5)
             .reduce_factored = KERNEL(reduce_factored),
 #endif
         },

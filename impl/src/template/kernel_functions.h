@@ -73,7 +73,7 @@ BEC_INLINE uint64_t even_bits(uint64_t x) {
 
 /* a = even(z)^2 + z odd(z)^2, so its root is even + sqrt(z) odd. */
 KERNEL_FUNCTION void KERNEL(sqrt)(uint64_t *c, const uint64_t *a) {
-    static const uint64_t root_z[N] = {BEC_PASTE(BEC_ROOT_Z_, BEC_M)};
+    static const uint64_t root_z[N] = {FIELD_PARAMETER(ROOT_Z)};
     uint64_t even[N] = {0}, odd[N] = {0};
     BEC_UNROLL for (int i = 0; i < N; i++) {
         even[i / 2] |= even_bits(a[i]) << (i % 2 * 32);
@@ -84,7 +84,7 @@ KERNEL_FUNCTION void KERNEL(sqrt)(uint64_t *c, const uint64_t *a) {
 }
 
 KERNEL_FUNCTION uint64_t KERNEL(trace)(const uint64_t *a) {
-    static const uint64_t mask[N] = {BEC_PASTE(BEC_TRACE_, BEC_M)};
+    static const uint64_t mask[N] = {FIELD_PARAMETER(TRACE)};
     uint64_t sum = 0;
     BEC_UNROLL for (int i = 0; i < N; i++) {
         sum ^= a[i] & mask[i];
@@ -181,6 +181,6 @@ REDUCTION(reduce_shift, fe_reduce_shift, store_reduced(c, x))
 #ifdef HAVE_CLMUL
 REDUCTION(reduce_clmul, fe_reduce_clmul, store_reduced(c, x))
 #endif
-#if M == 283
+#if POLYNOMIAL_IS(283, 12, 7, 5)
 REDUCTION(reduce_factored, fe_reduce_factored, fe_store(c, &x))
 #endif

@@ -14,7 +14,7 @@ from pathlib import Path
 import cmake
 import ninja
 
-from taucheck.impl import toolchain
+from taucheck.impl import parameters, toolchain
 from taucheck.impl.source import source_directory
 from taucheck.runtime import children
 from taucheck.runtime.cache import cache_directory, exclusive
@@ -23,7 +23,8 @@ from taucheck.runtime.pool import cores
 from taucheck.runtime.progress import say
 from taucheck.spec.backends import cross_built, emulated, lacking
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import Field
+from taucheck.spec.parameters import Curve, Domain
+from taucheck.spec.registry import BUILT_IN
 
 CMAKE = Path(cmake.CMAKE_BIN_DIR) / "cmake"
 CTEST = CMAKE.with_name("ctest")
@@ -144,7 +145,7 @@ def _forget_if_misled(directory: Path, folders: Iterable[Path]) -> None:
     before = json.loads(record.read_bytes()) if record.exists() else {}
     changed = [Path(name) for name in now if before.get(name, now[name]) != now[name]]
     if log.exists() and any(path.stat().st_mtime_ns <= log.stat().st_mtime_ns for path in changed):
-        (directory / "fields").unlink(missing_ok=True)  # CMake runs again
+        (directory / "configured").unlink(missing_ok=True)  # CMake runs again
         log.unlink()  # Ninja repeats every command of which it has no record
     if before != now:
         record.write_text(json.dumps(before | now))
@@ -164,19 +165,40 @@ def _emulated(flavour: Flavour) -> tuple[str, ...]:
     return wanted if wanted and toolchain.simde() else ()
 
 
+def _beyond_default(domains: Iterable[Domain]) -> list[Domain]:
+    """Those that neither the default build nor the toy build has, in an order that depends on them alone."""
+    usual = {*BUILT_IN.default, *BUILT_IN.fields(toy=True), *BUILT_IN.curves(toy=True)}
+    return sorted(set(domains) - usual, key=lambda domain: domain.identifier)
+
+
+def _more_parameters(directory: Path, domains: Iterable[Domain]) -> Path | str:
+    """CMake's BEC_PARAMETERS: a header with those that the committed one lacks, if there are any."""
+    lacking = [domain for domain in domains if domain not in BUILT_IN.domains]
+    if not lacking:
+        return ""
+    path = directory / "given_parameters.h"
+    path.write_text(parameters.header(lacking, command="taucheck --params"))
+    return path
+
+
 def build(
-    fields: Iterable[Field],
+    domains: Iterable[Domain],
     targets: Iterable[str] = ("bec-eval",),
     *,
     flavour: Flavour = RELEASE,
     impl: Path | None = None,
 ) -> Build:
-    """Bring CMake `targets` up to date with at least these fields in them.
+    """Bring CMake `targets` up to date with at least these fields and curves, but for those beyond libbec.
 
-    A folder keeps every field that it was ever asked for, so that narrowing a command rebuilds nothing.
-    Toy fields get a folder of their own.
+    A field brings its default curves. A folder keeps every field that it was ever asked for, so that
+    narrowing a command rebuilds nothing.
+    Toy fields get a folder of their own, and so does each set of fields and curves beyond the default ones.
     """
-    wanted = list(fields)
+    asked = [each for domain in domains for each in (domain.field, domain)]
+    wanted = [domain for domain in asked if not domain.beyond_libbec]
+    if not wanted:
+        raise CouldNotCheck(asked[0].beyond_libbec if asked else "no field was selected")
+    special = _beyond_default(wanted)
     source = source_directory(impl)
     compiler = flavour.compiler
     runner = toolchain.aarch64_emulator() if flavour.aarch64 else ()
@@ -184,15 +206,26 @@ def build(
     strict = impl is None and bool(os.environ.get("TAUCHECK_WERROR"))
     emulates = _emulated(flavour)
     emulation = {"BEC_EMULATE": ";".join(emulates), "BEC_SIMDE": toolchain.simde()} if emulates else {}
-    identity = (source, compiler, flavour, emulation, strict, CMAKE, any(field.toy for field in wanted))
+    identity = (
+        source,
+        compiler,
+        flavour,
+        emulation,
+        strict,
+        CMAKE,
+        any(d.field.toy for d in wanted),
+        *special,
+    )
     directory = _home(source) / f"{flavour.name}-{short_digest(identity)}"
     what = f"building libbec ({flavour.name})"
     with exclusive(directory):
         _forget_if_misled(directory, (source, *flavour.extra))
-        record = directory / "fields"  # written once CMake has finished, so an interrupted run starts again
-        present = set(map(int, record.read_text().split())) if record.exists() else set()
-        degrees = [str(m) for m in sorted(present | {field.m for field in wanted})]
-        if len(degrees) > len(present):
+        record = (
+            directory / "configured"
+        )  # written once CMake has finished, so an interrupted run starts again
+        present = set(record.read_text().split()) if record.exists() else set()
+        fields = sorted(present | {domain.field.identifier for domain in wanted}, key=lambda f: (len(f), f))
+        if len(fields) > len(present):
             settings = {
                 "CMAKE_MAKE_PROGRAM": NINJA,
                 "CMAKE_C_COMPILER": compiler,
@@ -201,7 +234,9 @@ def build(
                 "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
                 "BEC_TOOLS": "ON",
                 "BEC_WERROR": "ON" if strict else "OFF",
-                "BEC_FIELDS": ";".join(degrees),
+                "BEC_FIELDS": ";".join(fields),
+                "BEC_CURVES": ";".join(d.name for d in special if isinstance(d, Curve)),
+                "BEC_PARAMETERS": _more_parameters(directory, special),
                 "BEC_EXTRA_DIRS": ";".join(map(str, flavour.extra)),
                 **emulation,
             }
@@ -213,7 +248,7 @@ def build(
                 }
             definitions = [f"-D{name}={value}" for name, value in settings.items()]
             _run([CMAKE, "-G", "Ninja", "-S", source, "-B", directory, *definitions, *flavour.options], what)
-            record.write_text(" ".join(degrees))
+            record.write_text(" ".join(fields))
         _run([NINJA, "-C", directory, "-j", str(cores()), *targets], what)
     return Build(directory, source, runner, emulates)
 

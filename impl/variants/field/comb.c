@@ -1,12 +1,6 @@
 #include "comb.h"
 
-#include "bec_config.h"
 #include "words.h"
-
-#define HAS_CASES(m, backends)                                                                \
-    _Static_assert(BEC_HAS_WORDS_CASE(BEC_WORDS(m)) && BEC_HAS_WORDS_CASE(BEC_COMB_WORDS(m)), \
-                   "BEC_WITH_CONSTANT_WORDS needs a case for each length");
-BEC_EACH_FIELD(HAS_CASES)
 
 /* One product of a sum: T[u] = u A for deg u < 4, and B. */
 typedef struct term {

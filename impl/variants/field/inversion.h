@@ -1,4 +1,4 @@
-/* Inversion by Itoh and Tsujii (1988) along the chains of chains.h, and of many elements at once. Elements
+/* Inversion by Itoh and Tsujii (1988) along the chains of fields.h, and of many elements at once. Elements
  * are reduced, the inverse of 0 is 0, and outputs may alias inputs. */
 #ifndef BEC_VARIANTS_FIELD_INVERSION_H
 #define BEC_VARIANTS_FIELD_INVERSION_H

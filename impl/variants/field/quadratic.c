@@ -221,7 +221,8 @@ void bec_fe_solve_reduced_vartime(const bec_field *F, bec_fe *x, const bec_fe *c
 }
 
 void bec_fe_solve_small_vartime(const bec_field *F, bec_fe *x, const bec_fe *c, unsigned entries) {
-    const bool exists = F->m == 163 ? entries == 37 || entries == 30 || entries == 21
-                                    : F->m == 233 && (entries == 43 || entries == 39);
+    const bool exists = bec_polynomial_is(F, 163, 7, 6, 3)
+                            ? entries == 37 || entries == 30 || entries == 21
+                            : bec_polynomial_is(F, 233, 74, 0, 0) && (entries == 43 || entries == 39);
     solve(F, x, c, &bec_fe_zero, exists ? entries : BASIC);
 }

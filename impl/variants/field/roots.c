@@ -27,15 +27,9 @@ void bec_even_and_odd(uint64_t *even, uint64_t *odd, const uint64_t *a, unsigned
 }
 
 static const bec_fe *root_of_z(const bec_field *F) {
-#define ROOT(degree, ...) {degree, {{BEC_ROOT_Z_##degree}}},
-    static const struct {
-        unsigned m;
-        bec_fe root;
-    } roots[] = {BEC_EACH_FIELD(ROOT)};
-    size_t i = 0;
-    while (i + 1 < BEC_COUNT(roots) && roots[i].m != F->m)
-        i++;
-    return &roots[i].root;
+#define ROOT(id, ...) {{BEC_##id##_ROOT_Z}},
+    static const bec_fe roots[] = {BEC_EACH_FIELD(ROOT)};
+    return &roots[F->index];
 }
 
 void bec_fe_sqrt_by(const bec_field *F, bec_fe *c, const bec_fe *a, bec_splitter *split) {

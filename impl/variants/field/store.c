@@ -38,8 +38,7 @@ static uint64_t *allocate(size_t words) {
 
 const uint64_t *bec_stored_table(const bec_field *F, bec_table_name name, size_t words,
                                  bec_table_builder *build) {
-    _Static_assert(BEC_MAX_DEGREE < 1024, "a degree has ten bits of the key");
-    slot *s = slot_of((uint_least32_t)name.kind << 25 | F->m << 15 | name.k << 5 | name.block);
+    slot *s = slot_of((uint_least32_t)F->index << 18 | (unsigned)name.kind << 15 | name.k << 5 | name.block);
     if (s == NULL)
         return NULL;
     if (bec_once_begin(&s->built)) {

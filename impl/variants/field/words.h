@@ -19,11 +19,12 @@
         BEC_WORDS_CASE(5, __VA_ARGS__)  \
         BEC_WORDS_CASE(6, __VA_ARGS__)  \
         BEC_WORDS_CASE(7, __VA_ARGS__)  \
+        BEC_WORDS_CASE(8, __VA_ARGS__)  \
         BEC_WORDS_CASE(9, __VA_ARGS__)  \
+        BEC_WORDS_CASE(10, __VA_ARGS__) \
     default:                            \
         BEC_WORDS_LAST(11, __VA_ARGS__) \
     }
-#define BEC_HAS_WORDS_CASE(n) ((n) <= 7 || (n) == 9 || (n) == 11)
 
 static inline uint64_t bec_poly_bit(const uint64_t *a, unsigned i) {
     return (a[i / 64] >> (i % 64)) & 1;
@@ -53,6 +54,10 @@ static inline unsigned bec_r_terms(const bec_field *F) {
 
 static inline unsigned bec_r_exponent(const bec_field *F, unsigned term) {
     return term < 3 ? F->taps[term] : 0;
+}
+
+static inline bool bec_polynomial_is(const bec_field *F, unsigned m, unsigned k3, unsigned k2, unsigned k1) {
+    return F->m == m && F->taps[0] == k3 && F->taps[1] == k2 && F->taps[2] == k1;
 }
 
 /* c += z^shift r */

@@ -3,6 +3,7 @@
 #include "bec_backends.h"
 #include "loops.h"
 #include "multiply.h"
+#include "bec_config.h"
 
 /* The comb of w rows has the 2^w entries from combs[2^w] on. Memory stays untouched until it is used. */
 typedef struct {
@@ -11,8 +12,8 @@ typedef struct {
 } tables;
 
 static tables *tables_of(const bec_curve *C) {
-    static tables all[BEC_MAX_CURVES][BEC_BACKEND_COUNT];
-    return &all[bec_curve_index(C)][C->field->backend - 1];
+    static tables all[BEC_CURVE_COUNT + 1][BEC_BACKEND_COUNT];
+    return &all[C->index][C->field->backend - 1];
 }
 
 /* The d for which w rows of d bits hold any residue modulo n. */

@@ -4,6 +4,7 @@
 
 #include "once.h"
 #include "recoding.h"
+#include "bec_config.h"
 
 /* Stands for the sum of tau^i P_u[i], where P_0 is infinity, P_-u = -P_u, and P_u is at index u / 2. */
 typedef struct lane {
@@ -121,8 +122,8 @@ typedef struct generator_tables {
 
 static void generator_lanes(const bec_curve *C, lane *lanes, int16_t u[BEC_TAU_MAX_DIGITS],
                             const bec_scalar *k, unsigned w, unsigned s) {
-    static generator_tables all[BEC_MAX_CURVES];
-    generator_tables *G = &all[bec_curve_index(C)];
+    static generator_tables all[BEC_CURVE_COUNT + 1];
+    generator_tables *G = &all[C->index];
     const bec_precomputation how = aranha(w, BEC_TABLE_AFFINE);
     bec_coords *tables = (w == 8 ? G->wide : G->narrow) + (s - 1) * BEC_TAU_ENTRIES(w);
     if (bec_once_begin(&G->built[w / 8][s / 2])) {

@@ -1,6 +1,7 @@
 #include "ring.h"
 
 #include "once.h"
+#include "bec_config.h"
 
 /* c = a + mu b. */
 static void add_mu(bec_int *c, const bec_int *a, int mu, const bec_int *b) {
@@ -119,8 +120,8 @@ static void derive(constants *K, const bec_curve *C) {
 }
 
 static const constants *constants_of(const bec_curve *C) {
-    static constants all[BEC_MAX_CURVES];
-    constants *K = &all[bec_curve_index(C)];
+    static constants all[BEC_CURVE_COUNT + 1];
+    constants *K = &all[C->index];
     if (bec_once_begin(&K->built)) {
         derive(K, C);
         bec_once_end(&K->built);

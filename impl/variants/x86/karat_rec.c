@@ -88,7 +88,9 @@ KARAT_REC(4, 2, 2)
 KARAT_REC(5, 3, 2)
 KARAT_REC(6, 3, 3)
 KARAT_REC(7, 4, 3)
+KARAT_REC(8, 4, 4)
 KARAT_REC(9, 5, 4)
+KARAT_REC(10, 5, 5)
 KARAT_REC(11, 6, 5)
 
 BEC_INLINE void load(size_t N, word *A, const bec_fe *a) {

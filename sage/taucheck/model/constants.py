@@ -1,7 +1,7 @@
 """The constants that libbec holds for a field or a curve, derived from the catalogue's row."""
 
 from taucheck.model import structures
-from taucheck.model.runtime import QQ, NumberField, PolynomialRing
+from taucheck.model.runtime import QQ, ZZ, NumberField, PolynomialRing
 from taucheck.spec.parameters import Curve, Domain
 
 TAU_LEAST_DEGREE = 17
@@ -32,4 +32,8 @@ def constants(domain: Domain) -> dict[str, int]:
     root_b = F.element(domain.b).sqrt()
     found = {name: getattr(domain, name) for name in ("a", "b", "gx", "gy", "n", "h")}
     found |= {"m": F.m, "root_b": F.integer(root_b), "fourth_root_b": F.integer(root_b.sqrt())}
+    found |= {"order_bits": int(ZZ(domain.n).nbits()), "order_bytes": int(ZZ(domain.n).ndigits(256))}
+    found["mu"] = (-1) ** (1 - domain.a) % 256 if domain.koblitz else 0
+    found["minus_inverse"] = int(ZZ(-domain.n).inverse_mod(2**64))
+    found["B_squared"] = 2 ** (128 * domain.field.words) % domain.n
     return found | (_tau_constants(domain) if domain.koblitz and F.m >= TAU_LEAST_DEGREE else {})

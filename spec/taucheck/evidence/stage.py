@@ -25,10 +25,14 @@ class Selection:
 
     @classmethod
     def named(cls, names: Iterable[str], registry: Registry = BUILT_IN) -> "Selection":
-        """No names at all select every full-size curve and field."""
+        """No names at all select the default curves and fields."""
         everything = cls(registry.curves(), registry.fields(), registry)
         domains = list(map(registry.find, names))
         return everything.only(domains) if domains else everything
+
+    @property
+    def domains(self) -> tuple[Domain, ...]:
+        return (*self.fields, *self.curves)
 
     def only(self, domains: Iterable[Domain]) -> "Selection":
         """These in place of the present ones. A curve brings its field along."""

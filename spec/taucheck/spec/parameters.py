@@ -1,10 +1,12 @@
 """The fields and curves, as plain integers."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 DATA = Path(__file__).parent / "data"
+LIBBEC_DEGREES = range(113, 704, 2)
 
 
 def byte_length(bits: int) -> int:
@@ -42,6 +44,26 @@ class Field:
         return self
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def identifier(self) -> str:
+        """Its name in C: `gf283`, `gf163_8_2_1_0`."""
+        return self.name.replace(":", "").replace(",", "_")
+
+    @property
+    def beyond_libbec(self) -> str | None:
+        """Why libbec cannot be built for it, if it cannot."""
+        if self.m % 2 == 0:
+            return f"libbec takes odd degrees only, since it relies on the half-trace, and m = {self.m}"
+        if self.m not in LIBBEC_DEGREES and not self.toy:
+            return f"libbec takes degrees from {LIBBEC_DEGREES[0]} to {LIBBEC_DEGREES[-1]}, and m = {self.m}"
+        if len(self.exponents) > 5:
+            return f"libbec takes trinomials and pentanomials, and f has {len(self.exponents)} terms"
+        return None
+
+    @property
     def traits(self) -> frozenset[str]:
         """What the catalogue's `where` lists may ask of it."""
         shape = "trinomial" if len(self.exponents) == 3 else "pentanomial"
@@ -61,6 +83,23 @@ class Curve:
     n: int
     h: int
     nist: str | None = None
+    oid: str | None = None
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """All that it answers to, its own first."""
+        return tuple(filter(None, (self.name, self.nist, *self.aliases, self.oid)))
+
+    @property
+    def identifier(self) -> str:
+        """Its name in C: `curve_sect283k1`, `curve_k1_283`."""
+        return "curve_" + re.sub(r"\W", lambda c: f"X{ord(c[0]):x}", self.name.lower().replace("-", "_"))
+
+    @property
+    def beyond_libbec(self) -> str | None:
+        """Why libbec cannot be built for it, if it cannot."""
+        return self.field.beyond_libbec
 
     @property
     def koblitz(self) -> bool:

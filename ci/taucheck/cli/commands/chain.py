@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
+from taucheck.chains import parsing, report
+from taucheck.chains.costs import Costs
+from taucheck.chains.optimiser import Model, frontier, optimise
 from taucheck.cli.options import Directory, Json, check_writable
 from taucheck.evidence.stage import Settings
-from taucheck.model.chains import parsing, report
-from taucheck.model.chains.costs import Costs
-from taucheck.model.chains.optimiser import Model, frontier, optimise
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 from taucheck.spec.registry import BUILT_IN
 

@@ -53,7 +53,7 @@ static inline void trace_words(const char *before, const uint64_t *words, size_t
 #define TRACE_NUMBER(words, count) trace_words("\t", words, count)
 #define TRACE_SCALAR(words) TRACE_NUMBER(words, bec_trace_words)
 
-#ifdef BEC_M /* in a backend, where an element is an fe or an fev */
+#ifdef BEC_FIELD /* in a backend, where an element is an fe or an fev */
 #define TRACE_LANES(p)                                                 \
     ({                                                                 \
         fe lane_[LANES];                                               \

@@ -17,13 +17,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from taucheck.proofs.kernels.polynomials import times, times_power
 from taucheck.proofs.machine.words import (
     ONES,
     Op,
     Value,
     Word,
-    clmul,
     may,
     must,
     ones,
@@ -33,6 +31,7 @@ from taucheck.proofs.machine.words import (
     sum_carries,
     sumset,
 )
+from taucheck.spec.polynomials import clmul, times, times_power
 
 ALL = ones(128)
 Cells: TypeAlias = list[tuple[int, int]]

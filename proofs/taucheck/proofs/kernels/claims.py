@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
-from taucheck.proofs.kernels.polynomials import times
 from taucheck.proofs.machine.words import Graph, Value, ones
+from taucheck.spec.polynomials import times
 
 RETURNED = "the result"
 """The name of a function's return value among its outputs."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 
-from taucheck.proofs.kernels import polynomials
 from taucheck.proofs.kernels.claims import (
     RETURNED,
     Buffer,
@@ -20,6 +19,7 @@ from taucheck.proofs.kernels.claims import (
     square,
 )
 from taucheck.proofs.machine.words import Graph
+from taucheck.spec import polynomials
 from taucheck.spec.parameters import Field
 
 Formula = Callable[..., Polynomial]
@@ -157,7 +157,7 @@ def library_claims(field: Field, backend: str) -> dict[str, Claim]:
     }
     if backend != "portable":
         claims["reduce_clmul"] = full
-    if field.m == 283:
+    if field.exponents == (283, 12, 7, 5, 0):
         statement = f"c = a mod f, for a of degree below {FACTORED_BITS}"
         claims["reduce_factored"] = c.reduction(statement, FACTORED_BITS, 2 * n)
     return claims

@@ -6,12 +6,12 @@ from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Settings
 from taucheck.proofs.cache import cached
 from taucheck.proofs.kernels.contracts import foreign_claim
-from taucheck.proofs.kernels.polynomials import parse_field
 from taucheck.proofs.kernels.prover import Prover
 from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.lines import source_line
 from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.solver import Solver
+from taucheck.spec.polynomials import parse_field
 
 KINDS = ("reduce", "sqr", "mul")
 ALIASING_HINT = "It is right with separate buffers. If its contract forbids sharing them, pass --no-alias."

@@ -3,11 +3,11 @@
 import struct
 from collections.abc import Callable
 
+from taucheck.impl.parameters import handle_symbol
 from taucheck.proofs.machine.elf import Image
 from taucheck.proofs.machine.executor import Machine, Path, Program, Summary
 from taucheck.proofs.machine.memory import Region, Unsupported, Violation
 from taucheck.proofs.machine.words import Graph, Value
-from taucheck.spec.backends import BACKENDS
 from taucheck.spec.parameters import Field
 from taucheck.spec.registry import BUILT_IN
 
@@ -56,11 +56,8 @@ class _Run:
         return result
 
     def handle(self) -> int:
-        """The address of the `bec_field`, as on a processor that has the backend."""
-        m = self.program.machine(self.g, Path([]))
-        resolve: dict[str, Summary] = {"bec_backend_resolve": lambda m: m.argument(0)}
-        arguments: list[Value] = [self.field.m, 1 + BACKENDS.index(self.backend)]
-        return m.known(self.call("bec_field_of_degree", m, arguments, resolve), "returns a field that")
+        """The address of the `bec_field`."""
+        return self.program.image.symbol(handle_symbol(self.field, self.backend)).address
 
     def invert(self, chain: str, in_place: bool) -> int:
         image, handle, powers = (
@@ -80,7 +77,7 @@ class _Run:
         def operand(m: Machine, number: int) -> int:
             return self.exponent_at(m, m.argument(number))
 
-        prefix = f"bec_{self.field.name}_{self.backend}_"
+        prefix = f"bec_{self.field.identifier}_{self.backend}_"
         summaries = {
             prefix + "mul": self.kernel(lambda m: operand(m, 1) + operand(m, 2)),
             prefix + "sqr": self.kernel(lambda m: operand(m, 1) << 1),

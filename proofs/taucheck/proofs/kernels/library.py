@@ -77,7 +77,7 @@ class Instance:
 
     @property
     def prefix(self) -> str:
-        return f"bec_{self.field.name}_{self.backend}_"
+        return f"bec_{self.field.identifier}_{self.backend}_"
 
     def evidence(self) -> list[Evidence]:
         try:

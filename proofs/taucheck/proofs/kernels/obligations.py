@@ -10,10 +10,10 @@ from taucheck.evidence.record import Outcome
 from taucheck.proofs.kernels import algebra
 from taucheck.proofs.kernels.claims import Result, Words, polynomial
 from taucheck.proofs.kernels.encoding import Expansion, holds
-from taucheck.proofs.kernels.polynomials import remainder
 from taucheck.proofs.machine.smt import Translation
 from taucheck.proofs.machine.words import ONES, Op, Value, Word, cone, evaluate, ones, shifted
 from taucheck.proofs.solver import Solver
+from taucheck.spec.polynomials import remainder
 
 Z3 = "Z3"
 NORMAL_FORM = "algebraic normal form"

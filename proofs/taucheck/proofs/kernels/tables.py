@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from taucheck.proofs.kernels import polynomials
+from taucheck.spec import polynomials
 from taucheck.spec.parameters import Field
 
 

@@ -11,6 +11,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+from taucheck.spec.polynomials import clmul
+
 ONES = (1 << 64) - 1
 
 # What a word depends on: a set of these flags.
@@ -75,16 +77,6 @@ def positions(mask: int) -> list[int]:
 
 def shifted(value: int, by: int) -> int:
     return value << by if by >= 0 else value >> -by
-
-
-def clmul(a: int, b: int) -> int:
-    if a.bit_count() < b.bit_count():
-        a, b = b, a
-    product = 0
-    while b:
-        product ^= a * (b & -b)
-        b &= b - 1
-    return product
 
 
 @lru_cache(maxsize=1 << 16)

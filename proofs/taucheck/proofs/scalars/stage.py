@@ -165,7 +165,7 @@ class Scalars:
             stored = {name: int(value, 16) for domain, name, value in rows if domain == curve.name}
             conditions = bounds.tau_reduction(curve, self.sizes, stored)
             claim = "the stored δ and 1/δ make r odd, with |r| < 1.001·√(2n)"
-            yield judge("bec_tau_derive_vartime", claim, BY_ARITHMETIC, conditions, curve.name)
+            yield judge("bec_tau_recode", claim, BY_ARITHMETIC, conditions, curve.name)
         yield from recoding_bounds(curve, self.sizes, digit_sets.read(self.build, curve, self._rows))
 
     @cached_property
@@ -202,7 +202,7 @@ def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
 
 def _jobs(settings: Settings, target: str, flavour: Flavour | None) -> list[Job]:
     curves, flavour = settings.selection.curves, flavour or flavour_of(settings.compiler, target)
-    built = build(settings.selection.fields, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
+    built = build(settings.selection.domains, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
     of = sizes.read(built.source)
     scalars = Scalars(exporting_apart(settings, target), built, of, target)
     files = ((built.library, product_contracts(of)), (built.eval, variant_contracts(of)))

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from taucheck.model.chains.chain import Chain
-from taucheck.model.chains.library import table_chain, table_free_chain
+from taucheck.chains.chain import Chain
+from taucheck.chains.library import table_chain, table_free_chain
 from taucheck.model.fields.squaring import multisqr_by_matrix, multisqr_by_table, multisqr_repeated
 from taucheck.model.runtime import Element
 from taucheck.model.structures import Field

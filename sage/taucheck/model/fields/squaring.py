@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from taucheck.model.chains.library import table_chain
+from taucheck.chains.library import table_chain
 from taucheck.model.fields.linear import by_matrix, multisqr_columns, multisqr_table
 from taucheck.model.fields.reduction import reduce_shift
 from taucheck.model.fields.registers import interleave, nibbles_of, registers_of, shuffle

@@ -3,9 +3,9 @@
 from fractions import Fraction
 from functools import cache
 
-from taucheck.model.chains.chain import Chain
-from taucheck.model.chains.costs import KIB, Costs, TableKind
-from taucheck.model.chains.optimiser import Model, optimise
+from taucheck.chains.chain import Chain
+from taucheck.chains.costs import KIB, Costs, TableKind
+from taucheck.chains.optimiser import Model, optimise
 
 MUL = Fraction(4)
 """In squarings, like the cost of a matrix."""

@@ -3,12 +3,21 @@
 import re
 from functools import lru_cache
 
-from taucheck.proofs.machine.words import clmul
 from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.parameters import Field
 
 LARGEST_DEGREE = 2048
 _EXAMPLE = "give the exponents, highest first, as in 283,12,7,5,0"
+
+
+def clmul(a: int, b: int) -> int:
+    if a.bit_count() < b.bit_count():
+        a, b = b, a
+    product = 0
+    while b:
+        product ^= a * (b & -b)
+        b &= b - 1
+    return product
 
 
 def remainder(a: int, f: int) -> int:

@@ -8,13 +8,13 @@ from itertools import combinations_with_replacement
 
 import pytest
 
-from taucheck.model.chains import search
-from taucheck.model.chains.chain import Chain, Step
-from taucheck.model.chains.costs import Costs, TableKind, price, table_bytes
-from taucheck.model.chains.deadline import Deadline
-from taucheck.model.chains.heuristic import Heuristic
-from taucheck.model.chains.optimiser import Model, frontier, optimise
-from taucheck.model.chains.shortest import binary_chain, shortest_chain
+from taucheck.chains import search
+from taucheck.chains.chain import Chain, Step
+from taucheck.chains.costs import Costs, TableKind, price, table_bytes
+from taucheck.chains.deadline import Deadline
+from taucheck.chains.heuristic import Heuristic
+from taucheck.chains.optimiser import Model, frontier, optimise
+from taucheck.chains.shortest import binary_chain, shortest_chain
 
 MUL, SQR = 45, 11
 """The costs of both counterexamples in the errata."""

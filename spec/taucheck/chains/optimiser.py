@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from fractions import Fraction
 
-from taucheck.model.chains.chain import Chain
-from taucheck.model.chains.costs import Costs, Plan, TableKind, price
-from taucheck.model.chains.deadline import Deadline, OutOfTime
-from taucheck.model.chains.search import Search
-from taucheck.model.chains.shortest import binary_chain, shortest_chain
+from taucheck.chains.chain import Chain
+from taucheck.chains.costs import Costs, Plan, TableKind, price
+from taucheck.chains.deadline import Deadline, OutOfTime
+from taucheck.chains.search import Search
+from taucheck.chains.shortest import binary_chain, shortest_chain
 
 MANY_TABLES = 5
 """From here on the bound on tables seldom binds, so the far smaller search without it comes first."""

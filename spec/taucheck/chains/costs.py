@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from taucheck.model.chains.chain import Chain
+from taucheck.chains.chain import Chain
 from taucheck.spec.errors import BadInput
 
 KIB = 1024

@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from taucheck.model.chains.costs import KIB, TableKind
+from taucheck.chains.costs import KIB, TableKind
 from taucheck.spec.errors import BadInput, quoted
 
 MAX_DEGREE = 2048

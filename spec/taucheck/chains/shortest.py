@@ -2,9 +2,9 @@
 
 from itertools import count, pairwise
 
-from taucheck.model.chains.chain import Chain, Step
-from taucheck.model.chains.deadline import Deadline
-from taucheck.model.chains.heuristic import fewest_steps
+from taucheck.chains.chain import Chain, Step
+from taucheck.chains.deadline import Deadline
+from taucheck.chains.heuristic import fewest_steps
 
 
 def _star_chain(m: int, terms: list[int]) -> Chain:

@@ -7,9 +7,9 @@ import heapq
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from taucheck.model.chains.chain import Chain, Step
-from taucheck.model.chains.deadline import Deadline
-from taucheck.model.chains.heuristic import Heuristic, doublings
+from taucheck.chains.chain import Chain, Step
+from taucheck.chains.deadline import Deadline
+from taucheck.chains.heuristic import Heuristic, doublings
 
 BEAM_WIDTH = 3
 PATIENCE = 20_000

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from taucheck.model.chains.chain import Chain, Step
-from taucheck.model.chains.costs import Costs, TableKind, price
-from taucheck.model.chains.optimiser import Model, optimise
+from taucheck.chains.chain import Chain, Step
+from taucheck.chains.costs import Costs, TableKind, price
+from taucheck.chains.optimiser import Model, optimise
 from taucheck.spec.registry import BUILT_IN
 
 PAPER = tomllib.loads((Path(__file__).parent / "data/maitin-shepard-2015.toml").read_text())

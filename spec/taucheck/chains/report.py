@@ -5,8 +5,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from taucheck.model.chains.costs import KIB, Costs, Plan
-from taucheck.model.chains.optimiser import Model, Result
+from taucheck.chains.costs import KIB, Costs, Plan
+from taucheck.chains.optimiser import Model, Result
 
 JSON_VERSION = 1
 PLOT_FORMATS = (".svg", ".png", ".pdf")
