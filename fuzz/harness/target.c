@@ -15,7 +15,12 @@
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* Before clang 15, libFuzzer aborts on any result but 0, and so may keep an input that is of no use. */
+#if defined(__clang_major__) && __clang_major__ < 15
+enum { KEEP = 0, DISCARD = 0 };
+#else
 enum { KEEP = 0, DISCARD = -1 };
+#endif
 enum { OVERHEAD_NANOSECONDS = 2000 }; /* of the mutator and libFuzzer, for each case */
 
 static unsigned runnable; /* a bit for each backend that this processor runs */
@@ -26,7 +31,7 @@ typedef struct {
     const form *form;
     size_t count;
     text replies[MAX_BACKENDS];
-    unsigned givers[MAX_BACKENDS];
+    unsigned backends_of[MAX_BACKENDS];
     char buffers[MAX_BACKENDS][MAX_REPLY];
 } answers;
 
@@ -99,10 +104,10 @@ static void ask(answers *a, size_t backend, text arguments, bool aliasing) {
     the_plan.lanes[index].runs++;
 
     size_t i = 0;
-    a->givers[a->count] = 0;
+    a->backends_of[a->count] = 0;
     while (i < a->count && !same(a->replies[i], a->replies[a->count]))
         i++;
-    a->givers[i] |= 1U << backend;
+    a->backends_of[i] |= 1U << backend;
     a->count += i == a->count;
 }
 
@@ -122,7 +127,7 @@ static void send_to_judge(const answers *a, text arguments) {
     put(&unsent, arguments);
     for (size_t i = 0; i < a->count; i++) {
         put_char(&unsent, '\t');
-        put_decimal(&unsent, a->givers[i]);
+        put_decimal(&unsent, a->backends_of[i]);
         put_char(&unsent, '\t');
         put(&unsent, a->replies[i]);
     }
@@ -146,7 +151,7 @@ static void show(const answers *a, text arguments) {
         (void)fprintf(stderr, "%.*s %.*s\n", SHOWN(a->form->head), SHOWN(arguments));
     for (size_t i = 0; i < a->count; i++)
         for (size_t j = 0; j < the_plan.backend_count; j++)
-            if (a->givers[i] >> j & 1)
+            if (a->backends_of[i] >> j & 1)
                 (void)fprintf(stderr, "  %.*s: %.*s\n", SHOWN(the_plan.backends[j]), SHOWN(a->replies[i]));
 }
 

@@ -153,7 +153,7 @@ def test_a_campaign_finds_a_trigger_behind_another(planted, taucheck, tmp_path):
 
 
 def test_a_hang_is_a_finding(planted, tmp_path, monkeypatch):
-    monkeypatch.setattr(builds, "TIMEOUT", 1.0)
+    monkeypatch.setattr("taucheck.diff.sanitizers.TIMEOUT", 1.0)
     spin = "    for (volatile uint64_t w = a->w[0]; w == 1;) {\n    }\n"
     with planted("src/field.c", DIVISION, DIVISION + spin) as impl:
         judge = fuzz(tmp_path, ["field.div"], Mode.DISPUTES, 1000, impl, backends=slice(-1, None))

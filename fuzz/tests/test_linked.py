@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from taucheck.diff import findings
+from taucheck.diff import findings, launch, linked
 from taucheck.diff.scope import Scope
 from taucheck.evidence.stage import Selection, Settings
-from taucheck.fuzz import corpus, linked
+from taucheck.fuzz import corpus
 from taucheck.fuzz.engine import Engine
 from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import Mode, Plan
@@ -92,7 +92,7 @@ def test_a_hang_that_outlasts_the_campaign_is_a_finding(tmp_path):
     plan = Plan(questions, [linked.BACKEND], scope, 0, thorough=False, variants=False)
     with ExitStack() as stack:
         judge = Judge(
-            plan, built, Settings(directory=tmp_path), stack, adapter=linked.launcher(adapter, built)
+            plan, built, Settings(directory=tmp_path), stack, adapter=launch.adapter_launcher(adapter, 1)
         )
         engine = Engine(judge, lambda _: not (judge.found or judge.shared.running()), timeout=1)
         engine.run(Mode.ALL, [corpus.unpack([], tmp_path / "live")], ["-seed=1"], timed=False)

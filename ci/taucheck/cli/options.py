@@ -26,6 +26,15 @@ Known = Annotated[
     list[Path] | None,
     typer.Option("--known", metavar="FILE", help="Known differences of an outside target; repeatable."),
 ]
+Link = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--link", metavar="FILE", help="A file of a C adapter or its library, as the target; repeatable."
+    ),
+]
+Cflags = Annotated[
+    list[str] | None, typer.Option("--cflags", metavar="FLAGS", help="For compiling and linking those files.")
+]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=2**31 - 1, help="Seed of every random choice.")]
 Impl = Annotated[
     Path | None, typer.Option("--impl", metavar="DIR", help="Check this copy of the C library's folder.")

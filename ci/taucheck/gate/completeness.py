@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from taucheck.diff.scope import is_outside
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Settings
 from taucheck.impl.source import source_directory
 from taucheck.spec.backends import FOREIGN_BACKENDS, cross_built
@@ -44,14 +44,23 @@ _DUTIES = {
 }
 
 
-def _unchecked(records: Sequence[Evidence], settings: Settings) -> Iterator[Evidence]:
+def unchecked(records: Sequence[Evidence], settings: Settings) -> Iterator[Evidence]:
     """The claims about Sage hold whatever the target, so they must not pass an outside one by themselves."""
     reached = {record.target for record in records if record.outcome is not Outcome.NOT_RUN}
     for name in settings.targets:
         if is_outside(name) and name not in reached:
-            detail = "nothing was compared: it is missing or lacks every operation, or `diff` did not run"
+            detail = "nothing was compared: it is missing, or gave no answer that counts"
             claim, method = "some answer was compared with Sage", "the targets against the records"
-            yield Evidence(STAGE, name, claim, method, Outcome.UNKNOWN, target=name, detail=detail)
+            yield Evidence(
+                STAGE,
+                name,
+                claim,
+                method,
+                Outcome.UNKNOWN,
+                target=name,
+                detail=detail,
+                about=About.BOOKKEEPING,
+            )
 
 
 def left_out(stage: str = STAGE) -> Iterator[Evidence]:
@@ -66,7 +75,7 @@ def left_out(stage: str = STAGE) -> Iterator[Evidence]:
 
 def check(records: Sequence[Evidence], stages: Sequence[str], settings: Settings) -> list[Evidence]:
     """A stage that has failed on a backend, or could not check it, has already said so."""
-    found = list(_unchecked(records, settings))
+    found = list(unchecked(records, settings))
     for stage in (stage for stage in stages if stage in _DUTIES):
         claim, duties = _DUTIES[stage]
         for backend in settings.backends:
@@ -82,6 +91,17 @@ def check(records: Sequence[Evidence], stages: Sequence[str], settings: Settings
             outcome = Outcome.FAILED if missing else Outcome.PASSED
             if wanted:
                 found.append(
-                    Evidence(STAGE, stage, claim, _METHOD, outcome, "", backend, len(wanted), detail=detail)
+                    Evidence(
+                        STAGE,
+                        stage,
+                        claim,
+                        _METHOD,
+                        outcome,
+                        "",
+                        backend,
+                        len(wanted),
+                        detail=detail,
+                        about=About.BOOKKEEPING,
+                    )
                 )
     return found

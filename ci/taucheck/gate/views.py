@@ -77,10 +77,14 @@ def _table(records: Sequence[Evidence]) -> Table:
     return table
 
 
-def _problem(record: Evidence, alike: int) -> Text:
+def _problem(group: Sequence[Evidence]) -> Text:
+    record, alike = group[0], len(group) - 1
+    heading = " ".join(filter(None, (record.target, record.cause))) if record.cause else _title(record)
     text = Text.assemble("\n", (record.outcome.upper(), _STYLES[record.outcome]))
-    text.append(printable(f" {record.stage}: {_title(record)}") + (f" (and {alike} more)" if alike else ""))
+    text.append(printable(f" {record.stage}: {heading}") + (f" (and {alike} more)" if alike else ""))
     lines = [f"claim: {record.claim}", *record.detail.splitlines()]
+    if record.cause:
+        lines[0] = f"a difference of contract in {', '.join(dict.fromkeys(r.subject for r in group))}"
     lines += [f"at: {record.location}"] if record.location else []
     lines += (
         [f"again: {record.reproduce}"] if record.reproduce and record.reproduce not in record.detail else []
@@ -89,11 +93,13 @@ def _problem(record: Evidence, alike: int) -> Text:
 
 
 def _cause(record: Evidence) -> tuple[str, ...]:
-    return (
-        (record.detail,)
-        if record.outcome is Outcome.UNKNOWN
-        else (record.stage, record.location or record.subject)
-    )
+    if record.outcome is Outcome.UNKNOWN:
+        return (record.detail,)
+    if record.cause:
+        return record.target, record.cause
+    # One operation of an outside target may be wrong in several ways, and it has no locations.
+    fault = "" if record.location else record.detail.partition("\n")[0].partition(":")[0]
+    return record.stage, record.location or record.subject, fault
 
 
 def show(records: Sequence[Evidence], status: Exit) -> None:
@@ -103,12 +109,13 @@ def show(records: Sequence[Evidence], status: Exit) -> None:
         console.width = max(console.width, 140)
     console.print(_table(records))
     problems = [r for outcome in (Outcome.FAILED, Outcome.UNKNOWN) for r in records if r.outcome is outcome]
-    # One fault often fails many claims. Each place is shown once, and the stages take turns.
+    # One fault often fails many claims. Each place is shown once, the stages take turns, and differences of
+    # contract come after the rest.
     places = list(_grouped(problems, _cause).values())
     stages = _grouped(places, lambda place: place[0].stage).values()
-    turns = [(turn, place) for stage in stages for turn, place in enumerate(stage)]
-    for _, group in sorted(turns, key=lambda turn: turn[0])[:SHOWN_PROBLEMS]:
-        console.print(_problem(group[0], len(group) - 1), soft_wrap=True)
+    turns = [(bool(place[0].cause), turn, place) for stage in stages for turn, place in enumerate(stage)]
+    for *_, group in sorted(turns, key=lambda turn: turn[:2])[:SHOWN_PROBLEMS]:
+        console.print(_problem(group), soft_wrap=True)
     if len(places) > SHOWN_PROBLEMS:
         console.print(f"\n... and {len(places) - SHOWN_PROBLEMS} more places; --json FILE lists them all")
     skipped = [r for r in records if r.outcome is Outcome.NOT_RUN]
@@ -117,6 +124,11 @@ def show(records: Sequence[Evidence], status: Exit) -> None:
         console.print(
             Text(printable(f"not run: {group[0].stage}: {what}: {group[0].detail}")), soft_wrap=True
         )
+    for target, group in _grouped(
+        [r for r in records if "unsupported" in r.figures], lambda r: r.target
+    ).items():
+        lost = sum({(r.stage, r.subject, r.domain): r.figures["unsupported"] for r in group}.values())
+        console.print(Text(printable(f"unsupported: {target}: {lost:,} cases")), soft_wrap=True)
     for target, group in _grouped([r for r in records if r.emulated], lambda r: r.target).items():
         stages_run = ", ".join(dict.fromkeys(r.stage for r in group))
         line = f"emulated: {target}, which this processor cannot run, in {stages_run}"

@@ -73,12 +73,14 @@ _ALL = Portion(Rank.SEARCH, Rank.SEARCH, 0)
 _FIELD = Budget(120, 20, 600, Portion(Rank.CLASS, Rank.SEARCH, 0), Portion(Rank.ESSENTIAL, Rank.CLASS, 4))
 _GROUP = replace(_FIELD, further=40, search=6, code=replace(_FIELD.code, split=True))
 _JUDGED = Budget(30, 6, 200, Portion(Rank.ESSENTIAL, Rank.CLASS, 1), Portion(None, Rank.CLASS, 0))
-_DEAR = Budget(
+_MULTIPLICATION = Budget(
     16, 4, 60, Portion(Rank.ESSENTIAL, Rank.CLASS, 2, split=True), Portion(None, Rank.ESSENTIAL, 0, rare=2)
 )
 
 
 def budget(op: Operation, *, thorough: bool) -> Budget:
     """A `thorough` run gives every boundary case to every form of every variant."""
-    counted = _DEAR if multiplies(op) else _JUDGED if op.judge else _FIELD if op.on == "field" else _GROUP
+    counted = (
+        _MULTIPLICATION if multiplies(op) else _JUDGED if op.judge else _FIELD if op.on == "field" else _GROUP
+    )
     return Budget(None, _ROUND, 2 * counted.shrink, _ALL, _ALL) if thorough else counted

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from taucheck.diff import findings
+from taucheck.diff import findings, isolation
 from taucheck.diff.comparison import Comparison, Lane, Options, Run
+from taucheck.diff.findings import Finding
 from taucheck.diff.launch import Launcher
 from taucheck.diff.process import MAX_HANGS
 from taucheck.diff.scope import Scope
-from taucheck.diff.targets import Model
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.diff.targets import Model, Target
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.impl.index import Index
 from taucheck.model import oracle
 from taucheck.spec.catalogue import Operation
@@ -23,6 +24,7 @@ from taucheck.spec.parameters import Domain
 
 STAGE = "diff"
 METHOD = "boundary cases, then Hypothesis"
+SHUTDOWN_CLAIM = "ends with status 0 when its input ends"
 CLASSES = "inputs/"
 """How the subject of the evidence about input classes begins."""
 CLASS_SEPARATOR = "; "
@@ -55,8 +57,21 @@ def compare(plan: Plan, options: Options) -> list[Evidence]:
             if run.expired or not any(comparison.active for comparison in comparisons):
                 break
             _alternate([comparison.search(round) for comparison in comparisons])
-    records = [record for c in comparisons for lane in c.lanes for record in _evidence(c, lane)]
+        endings = [record for target in targets.values() for record in _shutdown(target, options)]
+    records = [record for c in comparisons for lane in c.lanes for record in _evidence(c, lane)] + endings
     return records + (_classes(plan, run) if any(record.outcome.held for record in records) else [])
+
+
+def failed(record: Evidence, finding: Finding, path: Path) -> Evidence:
+    command, detail = findings.replay_command(path), finding.describe()
+    return replace(record, outcome=Outcome.FAILED, detail=detail, reproduce=command, cause=finding.cause)
+
+
+def _shutdown(target: Target, options: Options) -> Iterator[Evidence]:
+    found = isolation.at_shutdown(target)
+    if found and not any(difference.covers(found) for difference in options.known.get(target.name, ())):
+        record = Evidence(STAGE, "shutdown", SHUTDOWN_CLAIM, METHOD, Outcome.FAILED, target=target.name)
+        yield failed(record, found, findings.save(found, options.settings.directory))
 
 
 def _alternate(workers: Iterable[Iterator[None]]) -> None:
@@ -93,16 +108,16 @@ def _evidence(comparison: Comparison, lane: Lane) -> Iterator[Evidence]:
         Outcome.PASSED,
         comparison.domain.name,
         lane.target.name,
-        lane.compared,
+        lane.counts.compared,
         settings.seed,
         _location(op, lane, comparison.run.code),
+        figures=lane.counts.figures,
+        about=About.MODEL if isinstance(lane.target, Model) else About.CODE,
     )
-    for finding, path in lane.found.values():
-        command = findings.replay_command(path)
-        yield replace(record, outcome=Outcome.FAILED, detail=finding.describe(), reproduce=command)
+    yield from (failed(record, finding, path) for finding, path in lane.found.values())
     for difference, count in lane.excused.items():
         detail = f"known difference: {difference.reason}"
-        yield replace(record, outcome=Outcome.NOT_RUN, count=count, detail=detail)
+        yield replace(record, outcome=Outcome.NOT_RUN, count=count, detail=detail, figures={})
     if lane.found:
         return
     if comparison.error:
@@ -111,14 +126,13 @@ def _evidence(comparison: Comparison, lane: Lane) -> Iterator[Evidence]:
         yield replace(
             record, outcome=Outcome.UNKNOWN, detail=f"given up after the target's {MAX_HANGS} hangs"
         )
-    elif lane.compared and not (lane.answered or lane.pending or lane.excused):
-        yield replace(record, outcome=Outcome.UNKNOWN, detail="only refusals were compared")
-    elif lane.compared:
-        yield replace(record, detail="time ran out among the boundary cases" * bool(lane.pending))
-    elif not lane.excused:
-        yield replace(
-            record, outcome=Outcome.NOT_RUN, detail="unsupported" if lane.closed else "not reached in time"
-        )
+    elif lane.pending and lane.counts.compared and not lane.counts.answered:
+        yield replace(record, outcome=Outcome.NOT_RUN, detail="not reached in time")
+    else:
+        outcome, detail = lane.counts.outcome()
+        if lane.pending and outcome.held:
+            detail = "; ".join(filter(None, ("time ran out among the boundary cases", detail)))
+        yield replace(record, outcome=outcome, detail=detail)
 
 
 def _classes(plan: Plan, run: Run) -> list[Evidence]:
@@ -136,6 +150,7 @@ def _classes(plan: Plan, run: Run) -> list[Evidence]:
             domains.copy().pop() if len(domains) == 1 else "",
             seed=run.settings.seed,
             detail=CLASS_SEPARATOR.join(reached),
+            about=About.BOOKKEEPING,
         )
         for kind, reached in names.items()
     ]

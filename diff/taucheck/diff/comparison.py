@@ -5,21 +5,22 @@ import time
 import traceback
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
-from taucheck.diff import findings
+from taucheck.diff import findings, inputs, isolation
 from taucheck.diff.budget import budget
+from taucheck.diff.counts import Counts
 from taucheck.diff.findings import Finding
 from taucheck.diff.generators import boundary
 from taucheck.diff.generators.boundary import Input
 from taucheck.diff.generators.search import Search
 from taucheck.diff.generators.space import space
 from taucheck.diff.known import Difference
-from taucheck.diff.process import MAX_HANGS, Breakdown, Failure
+from taucheck.diff.process import MAX_HANGS, Failure, hung
 from taucheck.diff.shrink import shrink
-from taucheck.diff.targets import Answer, Model, Target, guarded, show
+from taucheck.diff.targets import Answer, Model, Target, guarded, is_unsupported, show
 from taucheck.evidence.stage import Settings
 from taucheck.impl.index import index
 from taucheck.model.oracle import Case
@@ -27,7 +28,7 @@ from taucheck.spec.catalogue import Choice, Operation
 from taucheck.spec.errors import TaucheckError
 from taucheck.spec.kinds import Value
 from taucheck.spec.parameters import Domain
-from taucheck.spec.protocol import Reply, Request, Status
+from taucheck.spec.protocol import Request, Status
 
 TURN = 8
 """Inputs that one operation takes before the next has its turn."""
@@ -71,9 +72,7 @@ class Lane:
 
     target: Target
     choice: Choice | None
-    compared: int = 0
-    answered: int = 0
-    """Of those compared, how many were not refusals."""
+    counts: Counts = field(default_factory=Counts)
     pending: int = 0
     """Boundary cases that it has yet to be asked."""
     excused: Counter[Difference] = field(default_factory=Counter)
@@ -97,12 +96,13 @@ def finding(
     target: Target, request: Request, case: Case, answer: Answer, impl: Path | None
 ) -> Finding | None:
     """The record of a wrong answer, or None if the contract allows the answer."""
-    if target.outside and isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED:
+    if target.outside and is_unsupported(answer):
         return None
     if not (what := fault(case, answer, request.choice)):
         return None
     exact = request.choice and request.choice.variant.canonical and not isinstance(target, Model)
     expected = guarded(partial(case.answer, request.choice if exact else None))
+    classes = inputs.classes(request, what) if target.outside else ()
     return Finding(
         target.name,
         str(request),
@@ -111,6 +111,8 @@ def finding(
         show(answer, request),
         answer.log if isinstance(answer, Failure) else "",
         impl=str(impl.absolute()) if impl and not (target.outside or isinstance(target, Model)) else "",
+        classes=classes,
+        contract=inputs.contract_class(request, what, classes),
     )
 
 
@@ -152,8 +154,7 @@ class Comparison:
         return not lane.closed and self.run.hangs[lane.target.name] < MAX_HANGS
 
     def _boundary(self) -> Iterator[None]:
-        inputs = self._budget.select(boundary.boundary(self.op, self._space))
-        work = self._shared_out(inputs, "boundary")
+        work = self._shared_out(self._budget.select(boundary.boundary(self.op, self._space)), "boundary")
         for (in_model, _), forms in self._variants().items():
             portion = self._budget.model if in_model else self._budget.code
             for choice, lanes in forms.items():
@@ -166,7 +167,7 @@ class Comparison:
             self._turn(work[start : start + TURN], None)
             yield
         for lane in self.lanes:
-            lane.closed |= not lane.compared and not lane.excused
+            lane.closed |= not lane.counts.compared and not lane.excused
 
     def _search(self, round: int) -> Iterator[None]:
         search = Search(self.op, self._space, self._budget.search, round)
@@ -183,20 +184,20 @@ class Comparison:
             variants[key].setdefault(lane.choice, []).append(lane)
         return variants
 
-    def _shared_out(self, inputs: list[Input], label: object) -> list[list[tuple[Lane, Input]]]:
+    def _shared_out(self, cases: list[Input], label: object) -> list[list[tuple[Lane, Input]]]:
         """For each input, the lanes that get it."""
-        work: list[list[tuple[Lane, Input]]] = [[] for _ in inputs]
+        work: list[list[tuple[Lane, Input]]] = [[] for _ in cases]
         for (in_model, name), forms in self._variants().items():
             portion = self._budget.model if in_model else self._budget.code
             source = self._space.source(self.op.name, name, label)
-            for lanes, hand in zip(forms.values(), portion.deal(inputs, len(forms), source), strict=True):
+            for lanes, hand in zip(forms.values(), portion.deal(cases, len(forms), source), strict=True):
                 shift = source.below(len(lanes))
                 for place, lane in enumerate(lanes[shift:] + lanes[:shift]):
-                    own = {0, *portion.part(sorted(hand), place, len(lanes))} if name else range(len(inputs))
+                    own = {0, *portion.part(sorted(hand), place, len(lanes))} if name else range(len(cases))
                     for i in own:
                         # The protocol asks outsiders to read `-` as a digest only, not as a point.
-                        if not (lane.target.outside and ("point", "no bytes") in inputs[i].classes):
-                            work[i].append((lane, inputs[i]))
+                        if not (lane.target.outside and ("point", "no bytes") in cases[i].classes):
+                            work[i].append((lane, cases[i]))
         return work
 
     def _case(self, args: tuple[Value, ...]) -> Case:
@@ -208,7 +209,7 @@ class Comparison:
         if isinstance(target, Model):  # through the `Case`, which a canonical C variant is compared with too
             return [guarded(partial(self._case(requests[0].args).answer, requests[0].choice))]
         answers = target.ask(requests)
-        if isinstance(answers[-1], Failure) and answers[-1].kind is Breakdown.HANG:
+        if hung(answers[-1]):
             self.run.hangs[target.name] += 1
         return answers
 
@@ -220,11 +221,13 @@ class Comparison:
             while (queue := [item for item in queue if self._open(item[0])]) and not self.run.expired:
                 batch = queue[:1] if target.outside or isinstance(target, Model) else queue
                 requests = [Request(self.op, self.domain, case.args, lane.choice) for lane, case in batch]
-                answers = self._ask(target, requests)
+                answers, history = self._ask(target, requests), target.history
                 for (lane, case), request, answer in zip(batch, requests, answers, strict=False):
-                    lane.pending -= search is None
-                    if not lane.closed:
-                        self._weigh(lane, case, request, answer, search)
+                    if search is None:
+                        lane.pending -= 1
+                    if not lane.closed and (found := self._weigh(lane, case, request, answer)):
+                        before = isolation.earlier(history, request)
+                        self._record(lane, case, found, answer, before, search)
                 queue = queue[len(answers) :]
         self._cases.clear()
         self._allowed.clear()
@@ -243,30 +246,54 @@ class Comparison:
         known = self.run.options.known.get(lane.target.name, ())
         return next((difference for difference in known if difference.covers(found)), None)
 
-    def _weigh(
-        self, lane: Lane, case: Input, request: Request, answer: Answer, search: Search | None
-    ) -> None:
-        if lane.target.outside and isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED:
-            return
+    def _weigh(self, lane: Lane, case: Input, request: Request, answer: Answer) -> Finding | None:
+        """Count the answer, and give its finding if that is a new one."""
+        if lane.target.outside and is_unsupported(answer):
+            lane.counts.unsupported += 1
+            return None
         found = self._finding(lane, request, answer)
-        self.run.reached.update(case.classes)
         if found and (difference := self._excuse(lane, found)):
             lane.excused[difference] += 1
-            return
-        lane.compared += 1
-        lane.answered += isinstance(answer, Reply) and answer.status is Status.OK
-        if not found or found.signature in lane.found:
-            return
-        findings.save(found, self.run.settings.directory)  # now, in case the run is interrupted
-        hung = isinstance(answer, Failure) and answer.kind is Breakdown.HANG
-        found = found if hung else self._shrunk(lane, case, found, search)
-        lane.found[found.signature] = found, findings.save(found, self.run.settings.directory)
+            lane.counts.excused += 1
+            return None
+        self.run.reached.update(case.classes)
+        lane.counts.count(answer)
+        # What a target does with ordinary input, it is no news that it does with some class of input.
+        if not found or lane.found.keys() & {found.signature, replace(found, contract="").signature}:
+            return None
+        return found
+
+    def _record(
+        self,
+        lane: Lane,
+        case: Input,
+        found: Finding,
+        answer: Answer,
+        before: Sequence[str],
+        search: Search | None,
+    ) -> None:
+        directory, request = (
+            self.run.settings.directory,
+            Request(self.op, self.domain, case.args, lane.choice),
+        )
+        as_seen = replace(found, before=tuple(before))
+        findings.save(as_seen, directory)  # now, in case the run is interrupted
+        if hung(answer):  # it has been asked again already
+            found = as_seen
+        else:
+            shrunk = partial(self._shrunk, lane, case, found, search)
+            found = isolation.isolate(
+                lane.target, request, found, before, partial(self._finding, lane), shrunk
+            )
+        lane.found[found.signature] = found, findings.save(found, directory)
         if announce := self.run.options.announce:
             announce(*lane.found[found.signature])
         # Someone else's library may well have several faults in one operation. Ours is mended at the first.
         lane.closed = isinstance(answer, Failure) or not lane.target.outside
 
-    def _shrunk(self, lane: Lane, case: Input, original: Finding, search: Search | None) -> Finding:
+    def _shrunk(
+        self, lane: Lane, case: Input, original: Finding, search: Search | None
+    ) -> tuple[Request, Finding]:
         failures = {case.args: original}
 
         def fails(args: tuple[Value, ...]) -> bool:
@@ -282,4 +309,5 @@ class Comparison:
         attempts = self._budget.shrink if self.run.shrunk <= FULL_SHRINKS else BRIEF_SHRINK
         if search:
             case = search.shrink(case, lambda other: fails(other.args), attempts)
-        return failures[shrink(self.op, self._space, case.args, fails, attempts)]
+        args = shrink(self.op, self._space, case.args, fails, attempts)
+        return Request(self.op, self.domain, args, lane.choice), failures[args]

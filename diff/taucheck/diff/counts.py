@@ -3,6 +3,7 @@
 from dataclasses import astuple, dataclass
 
 from taucheck.evidence.record import Outcome
+from taucheck.spec.protocol import Reply, Status
 
 
 @dataclass
@@ -19,6 +20,12 @@ class Counts:
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+    def count(self, answer: object) -> None:
+        """One more that was compared."""
+        self.compared += 1
+        if isinstance(answer, Reply) and answer.status is Status.OK:
+            self.answered += 1
 
     @property
     def asked(self) -> int:

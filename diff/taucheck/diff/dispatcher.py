@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from taucheck.diff.scope import Scope
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Selection
 from taucheck.impl.build import Build
 from taucheck.spec.backends import backend_name
@@ -35,4 +35,5 @@ def compare_rows(library: Build, backend: str, selection: Selection) -> Iterator
         count=len(built | listed),
         location="impl/dispatch/ops",
         detail="\n".join(complaints),
+        about=About.BOOKKEEPING,
     )

@@ -1,21 +1,46 @@
 """A finding is one request that one target answered wrongly. Each is a small JSON file."""
 
+import errno
 import hashlib
 import json
 import os
 import re
 import shlex
 import tempfile
-from dataclasses import asdict, dataclass, fields
+from contextlib import suppress
+from dataclasses import MISSING, asdict, dataclass, fields
+from enum import StrEnum
 from pathlib import Path
 
 from taucheck.runtime.cache import cache_directory
+from taucheck.runtime.progress import say
 from taucheck.spec.errors import BadInput, printable
 from taucheck.spec.protocol import MAX_LINE
 
 FORMAT = "taucheck-finding"
 VERSION = 1
-MAX_BYTES = 4 * MAX_LINE
+MAX_BYTES = 32 * MAX_LINE
+
+ACCEPTED = "answered an input that must be refused"
+REJECTED = "refused an input that must be answered"
+SHUTDOWN = "the target failed at shutdown"
+_FIRST_KEYS = ("target", "request", "fault", "expected", "got", "log", "origin", "impl")
+"""Always written. The others are written only where they say something."""
+
+
+class InputClass(StrEnum):
+    """The more telling come first."""
+
+    TOO_WIDE = "too wide"
+    BAD_ENCODING = "bad encoding"
+    OFF_THE_CURVE = "off the curve"
+    INFINITY = "infinity"
+    OUTSIDE_THE_SUBGROUP = "outside the subgroup"
+    OUT_OF_RANGE = "out of range"
+    ZERO = "zero"
+    NO_ROOT = "no root"
+    HYBRID = "hybrid"
+    COMPRESSED = "compressed"
 
 
 @dataclass(frozen=True)
@@ -35,35 +60,72 @@ class Finding:
     """The command that found it."""
     impl: str = ""
     """The copy of the C library, if it was not the one that ships."""
+    before: tuple[str, ...] = ()
+    """The requests that the same process must be sent first, if the fault does not show alone."""
+    intermittent: bool = False
+    """It did not show again even then."""
+    classes: tuple[str, ...] = ()
+    """Of the input, for an outside target."""
+    contract: str = ""
+    """If this is only a difference of contract, the class of input that it is about."""
+
+    @property
+    def cause(self) -> str:
+        """What a difference of contract has in common with others, in whatever operation."""
+        verb = "accepts" if self.fault == ACCEPTED else "refuses"
+        return f'{verb} input of the class "{self.contract}"' if self.contract else ""
 
     @property
     def signature(self) -> str:
         """The same for every input that shows this kind of fault in this operation, curve and target."""
         kind = re.sub(r"\b[0-9a-fx]*\d[0-9a-fx]*\b", "#", self.fault.partition(":")[0])
-        return _digest(self.target, *self.request.split()[:2], kind)[:12]
+        return _digest(self.target, *self.request.split()[:2], kind, *filter(None, [self.contract]))[:12]
 
     def describe(self) -> str:
         """The request and both answers."""
         rows = [("request", self.request), ("expected", self.expected), ("got", self.got)]
-        lines = [self.fault, *(f"{label:<9}{text}" for label, text in rows)]
-        return printable("\n".join(lines + [self.log] * bool(self.log)))
+        if self.before:
+            rows.append(("after", f"{len(self.before)} earlier request(s), which the saved finding has"))
+        if self.intermittent:
+            rows.append(("note", "it did not show again in a new process"))
+        lines = [self.fault, *(f"{label:<9}{text}" for label, text in rows), self.log]
+        return printable("\n".join(filter(None, lines)))
+
+
+def make_folder(directory: Path) -> None:
+    """Before the work, so that a mistyped name does not cost its findings. A full disk stops nothing."""
+    try:
+        (directory / "findings").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
 
 
 def save(finding: Finding, directory: Path) -> Path:
-    """Write it under `directory/findings`, whole or not at all, in place of any with its signature."""
-    folder = directory / "findings"
-    folder.mkdir(parents=True, exist_ok=True)
+    """Write it under `directory/findings`, whole or not at all, in place of any with its signature.
+
+    If it cannot be written it is a finding all the same, and there may be no file at the path.
+    """
     label = re.sub(r"[^\w.]+", "-", " ".join(finding.request.split()[:2]))[:100]
-    path = folder / f"{label}-{finding.signature}.json"
-    record = {"format": FORMAT, "version": VERSION, "signature": finding.signature} | asdict(finding)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+    path = directory / "findings" / f"{label}-{finding.signature}.json"
+    values = {name: value for name, value in asdict(finding).items() if value or name in _FIRST_KEYS}
+    try:
+        _write(path, {"format": FORMAT, "version": VERSION, "signature": finding.signature} | values)
+    except OSError as error:
+        say(f"could not save a finding in {path.parent}: {error.strerror}")
+    with suppress(OSError):
+        _receipt(finding).touch()
+    return path
+
+
+def _write(path: Path, record: dict[str, object]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         with (draft := Path(scratch, "draft")).open("w", encoding="utf-8") as file:
             file.write(json.dumps(record, indent=2) + "\n")
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    _receipt(finding).touch()
-    return path
 
 
 def load(path: Path) -> Finding:
@@ -77,15 +139,28 @@ def load(path: Path) -> Finding:
         raise BadInput(f"{path} is not a finding that taucheck saved")
     if record.get("version") != VERSION:
         raise BadInput(f"{path} is not in version {VERSION} of the format, which is what this taucheck reads")
-    values = {field.name: record.get(field.name, field.default) for field in fields(Finding)}
-    for name, value in values.items():
-        if not isinstance(value, str):
-            raise BadInput(f"{path}: `{name}` is missing or is not text")
+    values = {}
+    for field in fields(Finding):
+        value = record.get(field.name, field.default)
+        value = values[field.name] = tuple(value) if isinstance(value, list) else value
+        kind = str if field.default is MISSING else type(field.default)
+        if not isinstance(value, kind) or (isinstance(value, tuple) and not all(map(_is_line, value))):
+            wanted = {str: "text", bool: "true or false", tuple: "a list of lines"}[kind]
+            raise BadInput(f"{path}: `{field.name}` is missing or is not {wanted}")
     return Finding(**values)
 
 
+def _is_line(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and value.isprintable()
+
+
 def replay_command(path: Path) -> str:
-    return f"taucheck replay {shlex.quote(str(path))}"
+    """Empty if the finding could not be saved."""
+    return f"taucheck replay {shlex.quote(str(path))}" if path.exists() else ""
+
+
+def announcement(finding: Finding, path: Path) -> str:
+    return f"found: {finding.fault}" + (f"; saved as {path}" if path.exists() else "")
 
 
 def made_here(finding: Finding) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from taucheck.diff.findings import Finding
+from taucheck.diff.findings import Finding, InputClass
+from taucheck.spec.catalogue import find_operation
 from taucheck.spec.errors import BadInput, quoted
 
 VERSION = 1
@@ -14,15 +15,23 @@ MAX_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class Difference:
-    """Each entry but `reason` is a shell-style pattern for the finding's field of that name."""
+    """`request`, `fault`, `expected` and `got` are shell-style patterns for those fields of a finding."""
 
     reason: str
-    request: str
-    fault: str
+    request: str = "*"
+    fault: str = "* an input that must be *"
+    """By default an input is accepted or refused against the contract, which no wrong value matches."""
     expected: str = "*"
     got: str = "*"
+    input: str = ""
+    """A class that the input must have."""
+    operations: tuple[str, ...] = ()
 
     def covers(self, finding: Finding) -> bool:
+        if self.input and self.input not in finding.classes:
+            return False
+        if self.operations and finding.request.partition(" ")[0] not in self.operations:
+            return False
         parts = ("request", "fault", "expected", "got")
         return all(fnmatchcase(getattr(finding, part), getattr(self, part)) for part in parts)
 
@@ -46,12 +55,31 @@ def load(path: Path) -> tuple[Difference, ...]:
 
 def _difference(row: object, where: str) -> Difference:
     names = [field.name for field in fields(Difference)]
-    if not isinstance(row, dict) or not all(isinstance(value, str) for value in row.values()):
+    if not isinstance(row, dict):
         raise BadInput(f"{where} must be a table of strings")
-    for key in row:
+    for key, value in row.items():
         if key not in names:
             raise BadInput(f"{where} has the key {quoted(key)}; the keys are {', '.join(names)}")
-    for key in ("reason", "request", "fault"):
+        if key == "operations":
+            row[key] = _operations(value, where)
+        elif not isinstance(value, str):
+            raise BadInput(f"{where} must be a table of strings")
+    if "input" in row:
+        row["input"] = " ".join(row["input"].lower().split())
+        if row["input"] not in list(InputClass):
+            raise BadInput(
+                f"{where} has the input {quoted(row['input'])}; the classes are {', '.join(InputClass)}"
+            )
+    for key in ("reason",) if "input" in row else ("reason", "request", "fault"):
         if not row.get(key):
             raise BadInput(f"{where} needs `{key}`")
     return Difference(**row)
+
+
+def _operations(names: object, where: str) -> tuple[str, ...]:
+    if not isinstance(names, list) or not names or not all(isinstance(name, str) for name in names):
+        raise BadInput(f"{where}: `operations` must be a list of names")
+    try:
+        return tuple(find_operation(name.strip()).name for name in names)
+    except BadInput as error:
+        raise BadInput(f"{where}: {error}") from None

@@ -1,10 +1,12 @@
 """From a target's name to something that can be asked."""
 
 import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from taucheck.diff.process import TIMEOUT, Breakdown, Failure, LineProcess
+from taucheck.diff import linked, sanitizers
+from taucheck.diff.process import TIMEOUT, Failure, LineProcess, hung
 from taucheck.diff.scope import MODEL, is_outside
 from taucheck.diff.targets import Model, Outside, Program, Target
 from taucheck.evidence.stage import Selection
@@ -32,11 +34,26 @@ def target_name(text: str) -> str:
         if not (command := name[len(COMMAND) :].strip()) or "\0" in command:
             raise BadInput("the target cmd: needs a command after the colon")
         return COMMAND + command
+    if name.lower().startswith(linked.PREFIX):
+        return linked.Adapter.named(linked.PREFIX + name[len(linked.PREFIX) :]).name
     if name.lower() not in BUILT_IN:
         raise BadInput(
             f"unknown target {quoted(name)}; the targets are {', '.join(BUILT_IN)} and cmd:COMMAND"
         )
     return name.lower()
+
+
+def target_names(
+    targets: Iterable[str] | None, link: Sequence[Path] | None = None, cflags: Sequence[str] | None = None
+) -> tuple[str, ...]:
+    """Those of `--target`, or the one adapter of `--link` and `--cflags`."""
+    if cflags and not link:
+        raise BadInput("--cflags is for the files of --link")
+    if link and targets:
+        raise BadInput("--link takes the place of libbec, so it goes with neither --target nor --impl")
+    if link:
+        return (linked.Adapter.of(link, cflags or ()).name,)
+    return tuple(dict.fromkeys(map(target_name, targets or ())))
 
 
 @dataclass(frozen=True)
@@ -65,9 +82,9 @@ def _greet(target: Target) -> None:
         if not isinstance(reply := target.ask([Request.parse(line)])[0], Failure):
             return
         answer = reply
-        if answer.kind is Breakdown.HANG:
+        if hung(answer):
             break
-    hint = "; does it flush each reply?" if answer.kind is Breakdown.HANG else ""
+    hint = "; does it flush each reply?" if hung(answer) else ""
     said = f"; it said {answer.log.splitlines()[-1][:200]!r}" if answer.log else ""
     raise CouldNotCheck(f"{quoted(target.name)} does not answer; at `{line}` it {answer}{said}{hint}")
 
@@ -97,11 +114,19 @@ def _adapter(library: str) -> tuple[str, ...]:
     return sys.executable, "-P", "-m", "taucheck.diff.adapters.openssl"
 
 
+def adapter_launcher(adapter: linked.Adapter, timeout: float | None = None) -> Launcher:
+    program = linked.build(adapter, "bec-eval").eval
+    return Launcher(adapter.name, sanitizers.command(program), timeout or sanitizers.TIMEOUT)
+
+
 def prepare(
     text: str, selection: Selection, impl: Path | None = None, timeout: float | None = None
 ) -> Launcher:
     """Build what the target needs for these curves. Raises `Unavailable` if this machine cannot run it."""
-    name, timeout = target_name(text), timeout or TIMEOUT
+    name = target_name(text)
+    if name.startswith(linked.PREFIX):
+        return adapter_launcher(linked.Adapter.named(name), timeout)
+    timeout = timeout or TIMEOUT
     if name == MODEL:
         return Launcher(name)
     if name in BACKENDS:

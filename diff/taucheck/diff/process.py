@@ -3,13 +3,13 @@
 import contextlib
 import os
 import select
-import signal
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from taucheck.runtime.children import Child, ending
 from taucheck.spec.errors import CouldNotCheck, printable, quoted
 from taucheck.spec.protocol import MAX_LINE
 
@@ -22,6 +22,7 @@ MAX_HANGS = 3
 KEPT_STDERR = 6000
 _CHUNK = 1 << 16
 _EXIT_WAIT = 1.0
+_POLL_SECONDS = 0.05
 
 
 class Breakdown(StrEnum):
@@ -45,6 +46,10 @@ class Failure:
         return f"{self.kind}: {self.cause}"
 
 
+def hung(answer: object) -> bool:
+    return isinstance(answer, Failure) and answer.kind is Breakdown.HANG
+
+
 class LineProcess:
     """Starts at the first question, and again after each failure."""
 
@@ -52,10 +57,14 @@ class LineProcess:
         self, argv: Sequence[str], timeout: float = TIMEOUT, environment: Mapping[str, str] | None = None
     ) -> None:
         self._argv, self._timeout = list(argv), timeout
-        self._environment = os.environ | dict(environment or {})
-        self._child: subprocess.Popen[bytes] | None = None
+        self._environment = environment
+        self._child: Child | None = None
         self._log = b""
         self._warm = False
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None
 
     def exchange(self, lines: Sequence[str]) -> list[str | Failure]:
         """Send the lines without waiting between them. The replies stop at the first failure, if any."""
@@ -67,7 +76,7 @@ class LineProcess:
             raise
         if failure:
             self.kill()
-            replies.append(Failure(*failure, printable(self._log.decode(errors="replace")).strip()))
+            replies.append(self._failure(*failure))
         self._log = b""
         return replies
 
@@ -75,31 +84,40 @@ class LineProcess:
         """End the process and all that it started."""
         if child := self._child:
             self._child = None
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
-            with child:  # closes the pipes and waits
-                pass
+            child.kill()
+            child.end()
+
+    def finish(self, patience: float | None = None) -> Failure | None:
+        """End its input, and let it end by itself. A status other than 0 is a failure; staying on is none."""
+        if not (child := self._child) or not child.stdin:
+            return None
+        _, stdout, stderr = _descriptors(child)
+        deadline = time.monotonic() + (patience or self._timeout)
+        try:
+            child.stdin.close()
+            while child.returncode is None and time.monotonic() < deadline:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    child.wait(_POLL_SECONDS)
+                with contextlib.suppress(BlockingIOError):  # a full pipe would keep it from ending
+                    self._read_log(stderr)
+                with contextlib.suppress(BlockingIOError):
+                    os.read(stdout, _CHUNK)
+            return self._failure(Breakdown.CRASH, ending(child.returncode)) if child.returncode else None
+        finally:
+            self._log = b""
+            self.kill()
 
     def close(self) -> None:
-        """Let the process end by itself if it will, so that it can write its coverage data."""
-        if self._child and self._child.stdin:
-            self._child.stdin.close()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self._child.wait(_EXIT_WAIT)
-        self.kill()
+        """It gets a moment, in which to write its coverage data."""
+        self.finish(_EXIT_WAIT)
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _failure(self, kind: Breakdown, cause: str) -> Failure:
+        return Failure(kind, cause, printable(self._log.decode(errors="replace")).strip())
+
+    def _start(self) -> Child:
         pipe = subprocess.PIPE
         try:
-            child = subprocess.Popen(
-                self._argv,
-                bufsize=0,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                env=self._environment,
-                start_new_session=True,
-            )
+            child = Child(self._argv, env=self._environment, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe)
         except OSError as error:
             raise CouldNotCheck(f"cannot start {quoted(self._argv[0])}: {error.strerror}") from None
         for descriptor in _descriptors(child):
@@ -147,19 +165,15 @@ class LineProcess:
         self._log = (self._log + chunk)[-KEPT_STDERR:]
         return bool(chunk)
 
-    def _ending(self, child: subprocess.Popen[bytes]) -> str:
+    def _ending(self, child: Child) -> str:
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(_EXIT_WAIT)
         with contextlib.suppress(BlockingIOError):
             self._read_log(_descriptors(child)[2])
-        if child.returncode is None:
-            return "it closed its standard output"
-        if child.returncode < 0:
-            return f"signal {-child.returncode} ({signal.strsignal(-child.returncode)})"
-        return f"exit status {child.returncode}"
+        return "it closed its standard output" if child.returncode is None else ending(child.returncode)
 
 
-def _descriptors(child: subprocess.Popen[bytes]) -> list[int]:
+def _descriptors(child: Child) -> list[int]:
     return [pipe.fileno() for pipe in (child.stdin, child.stdout, child.stderr) if pipe]
 
 

@@ -1,15 +1,17 @@
 """Asks a finding's request again, and shows where the answer departs from the specification."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from taucheck.diff.comparison import finding
-from taucheck.diff.findings import Finding
+from taucheck.diff.findings import SHUTDOWN, Finding
 from taucheck.diff.generators.boundary import multiplies
+from taucheck.diff.isolation import shutdown_finding
 from taucheck.diff.process import Failure
 from taucheck.diff.steps.account import first_step
-from taucheck.diff.targets import Answer, Target
+from taucheck.diff.targets import Answer, Target, is_unsupported
 from taucheck.model.oracle import Case
 from taucheck.spec.catalogue import Operation, Slot, operations
 from taucheck.spec.errors import CouldNotCheck
@@ -19,31 +21,47 @@ from taucheck.spec.protocol import Reply, Request, Status
 _SHOWN_BITS = 8
 
 
-def ask(target: Target, request: Request, impl: Path | None) -> tuple[Answer, Finding | None]:
-    answer = target.ask([request])[0]
-    return answer, finding(target, request, Case(request.op, request.domain, request.args), answer, impl)
+def _examine(target: Target, request: Request, answer: Answer, impl: Path | None) -> Finding | None:
+    return finding(target, request, Case(request.op, request.domain, request.args), answer, impl)
 
 
-def reproduce(target: Target, request: Request, impl: Path | None) -> list[str] | None:
+def reproduce(target: Target, saved: Finding, request: Request, impl: Path | None) -> list[str] | None:
     """The account of the fault, or None if the target now answers correctly."""
-    answer, found = ask(target, request, impl)
-    if not found:
-        if isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED:
-            raise CouldNotCheck(f"{target.name} does not support this request")
-        return None
+    answer = target.ask_after(saved.before, request)
+    if saved.fault.startswith(SHUTDOWN) and (failure := target.finish()):
+        return [
+            replace(shutdown_finding(target.name, saved.request, failure), before=saved.before).describe()
+        ]
+    if found := _examine(target, request, answer, impl):
+        return _account(target, request, answer, replace(found, before=saved.before), impl)
+    if is_unsupported(answer) and not saved.fault.startswith(SHUTDOWN):
+        raise CouldNotCheck(f"{target.name} does not support this request")
+    if saved.intermittent and target.name == saved.target:
+        raise CouldNotCheck(
+            "the fault does not show, but it did not show a second time when it was found either, "
+            f"so it may still be there; run `{saved.origin}` again"
+        )
+    return None
+
+
+def _account(
+    target: Target, request: Request, answer: Answer, found: Finding, impl: Path | None
+) -> list[str]:
     account = [found.describe()]
     expected = Reply.parse(found.expected, request.op) if found.expected.startswith(Status.OK) else None
     unique = not request.op.judge or (request.choice and request.choice.variant.canonical)
     if expected and unique and isinstance(answer, Reply) and answer.status is Status.OK:
         for slot, right, wrong in zip(request.op.results, expected.values, answer.values, strict=True):
             account += (f"diverges {where}" for where in _divergence(slot, right, wrong, request))
+    if found.before:  # the layers beneath would be asked in another state
+        return account
     if expected and (steps := first_step(target.name, request, answer, impl)):
         account += ["", *steps]
     if isinstance(answer, Failure):
         return account
     for step in _steps(request, target):
-        reply, simpler = ask(target, step, impl)
-        if simpler:
+        reply = target.ask([step])[0]
+        if simpler := _examine(target, step, reply, impl):
             return [*account, "", "A simpler step on the same values already fails: " + simpler.describe()]
         if isinstance(reply, Failure):
             break

@@ -60,7 +60,7 @@ def _plainest(kind: Kind, space: Space, value: Any) -> Iterator[Any]:
             yield candidate
 
 
-def _pieces(length: int) -> Iterator[tuple[int, int]]:
+def pieces(length: int) -> Iterator[tuple[int, int]]:
     """The (start, size) of the halves of a range, then of its quarters, and so on; the highest first."""
     size = 1 << max(length - 1, 0).bit_length()
     while size := size // 2:
@@ -72,14 +72,14 @@ def _smaller(kind: Kind, space: Space, value: Any) -> Iterator[Any]:
         return
     if isinstance(value, int):
         sign, magnitude = -1 if value < 0 else 1, abs(value)
-        for start, size in _pieces(magnitude.bit_length()):
+        for start, size in pieces(magnitude.bit_length()):
             yield sign * (magnitude & ~((1 << size) - 1 << start))
             if start == 0:
                 yield sign * (magnitude >> size)
         return
     item = KINDS[ITEMS[kind.name]] if kind.name in ITEMS else None
     step = kind.lengths.step if kind.lengths else 1
-    for start, size in _pieces(len(value) // step):
+    for start, size in pieces(len(value) // step):
         yield value[: start * step] + value[(start + size) * step :]
     if isinstance(value, bytes):
         yield bytes(len(value))

@@ -68,11 +68,16 @@ def split(whole: Plan, options: Options) -> list[Job]:
         part = parts.setdefault((domain.name, multiplies(op)), Plan({}, whole.scope))
         part.questions[op, domain] = targets
     jobs = []
-    for (name, dear), part in parts.items():
+    for (name, multiplying), part in parts.items():
         m = next(iter(part.questions))[1].field.m
-        cost = (m / 100) ** 2 if dear else m / 100
+        cost = (m / 100) ** 2 if multiplying else m / 100
         jobs.append(
-            Job(STAGE, f"{name} multiplications" if dear else name, partial(compare, part, options), cost)
+            Job(
+                STAGE,
+                f"{name} multiplications" if multiplying else name,
+                partial(compare, part, options),
+                cost,
+            )
         )
     return jobs
 
@@ -94,8 +99,6 @@ def jobs(settings: Settings) -> list[Job]:
         if is_outside(target.name):  # one process of it at a time, since it may drive a device
             whole = plan(settings, Scope(), [target])
             found.append(Job(STAGE, target.name, partial(compare, whole, options), cost=60))
-    return (
-        found
-        + dispatchers(settings, ready)
-        + [Job(STAGE, "absent targets", partial(list, absent), 0)] * bool(absent)
-    )
+    if absent:
+        found.append(Job(STAGE, "absent targets", partial(list, absent), 0))
+    return found + dispatchers(settings, ready)

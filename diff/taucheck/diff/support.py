@@ -1,13 +1,27 @@
 """What a target has. The catalogue says so for ours; an outside target is asked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from taucheck.diff import launch
 from taucheck.diff.scope import MODEL, Scope, is_outside
+from taucheck.diff.targets import Answer, Target
 from taucheck.evidence.stage import Selection
 from taucheck.spec.catalogue import Choice, Operation
 from taucheck.spec.parameters import Domain
 from taucheck.spec.protocol import Reply, Request, Status
+
+
+def typical_answers(
+    target: Target, questions: Iterable[tuple[Operation, Domain]]
+) -> Iterator[tuple[Request, Answer]]:
+    """To one ordinary request for each core operation."""
+    from taucheck.diff.generators.boundary import typical  # Sage, which a Dask worker must not import
+    from taucheck.diff.generators.space import space
+
+    for op, domain in questions:
+        if op.core:
+            request = Request(op, domain, typical(op, space(domain, 0)))
+            yield request, target.ask([request])[0]
 
 
 def supported(name: str, selection: Selection) -> Iterator[tuple[Operation, Domain]]:
@@ -15,15 +29,10 @@ def supported(name: str, selection: Selection) -> Iterator[tuple[Operation, Doma
     if not is_outside(name):
         yield from questions
         return
-    from taucheck.diff.generators.boundary import typical
-    from taucheck.diff.generators.space import space
-
     with launch.prepare(name, selection).open() as target:
-        for op, domain in questions:
-            if op.core:
-                answer = target.ask([Request(op, domain, typical(op, space(domain, 0)))])[0]
-                if isinstance(answer, Reply) and answer.status in (Status.OK, Status.REFUSED):
-                    yield op, domain
+        for request, answer in typical_answers(target, questions):
+            if isinstance(answer, Reply) and answer.status in (Status.OK, Status.REFUSED):
+                yield request.op, request.domain
 
 
 def variants(name: str, op: Operation, domain: Domain) -> list[Choice]:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from types import FrameType
 from typing import Self, TypeAlias
 
-from taucheck.diff.process import Breakdown, Failure, LineProcess
+from taucheck.diff.process import Breakdown, Failure, LineProcess, hung
+from taucheck.runtime.progress import say
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import BadInput, printable
 from taucheck.spec.kinds import Value
@@ -19,6 +20,8 @@ Answer: TypeAlias = Reply | Failure
 
 MODEL_TIMEOUT = 60.0
 """CPU seconds allowed for one answer from a Sage algorithm."""
+MAX_HISTORY = 1 << 23
+"""Characters of earlier requests that are remembered."""
 _MALFORMED = {
     # What impl/dispatch/values.c writes for a result that the protocol has no form for.
     "malformed-point": "a point with bit m or higher set, or infinity with a coordinate that is not 0",
@@ -30,12 +33,18 @@ def show(answer: Answer, request: Request) -> str:
     return answer.format(request) if isinstance(answer, Reply) else f"({answer})"
 
 
+def is_unsupported(answer: Answer) -> bool:
+    return isinstance(answer, Reply) and answer.status is Status.UNSUPPORTED
+
+
 class Target(ABC):
     outside = False
     """Someone else's implementation: it may lack any operation, and knows none of our variants."""
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.history: list[str] = []
+        """What its latest process was asked, as far back as `MAX_HISTORY`. Each process has a new list."""
 
     @abstractmethod
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
@@ -47,6 +56,18 @@ class Target(ABC):
             answers = self.ask(requests)
             yield from answers
             requests = requests[len(answers) :]
+
+    def resend(self, lines: Sequence[str]) -> str | Failure:
+        """Put request lines to a new process, and give the last reply or the first failure."""
+        return ""
+
+    def ask_after(self, lines: Sequence[str], request: Request) -> Answer:
+        """The answer of a new process that has been sent just these lines before."""
+        return self.ask([request])[0]
+
+    def finish(self) -> Failure | None:
+        """End its input, and say if it then fails. The next question starts it again."""
+        return None
 
     def close(self) -> None:  # noqa: B027 (not every target holds something)
         pass
@@ -120,15 +141,58 @@ class Program(Target):
     def __init__(self, name: str, process: LineProcess) -> None:
         super().__init__(name)
         self._process = process
+        self._remembered = 0
 
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
+        replies = self._exchange(list(map(_line, requests)))
+        if hung(replies[-1]):
+            replies[-1] = self._ask_again()
         answers: list[Answer] = []
-        for request, line in zip(requests, self._process.exchange(list(map(_line, requests))), strict=False):
-            answers.append(read_answer(line, request.op) if isinstance(line, str) else line)
-            if isinstance(line, str) and isinstance(answers[-1], Failure):
-                self._process.kill()  # its later lines may be out of step with the requests
+        for request, reply in zip(requests, replies, strict=False):
+            answers.append(self._read(reply, request))
+            if isinstance(answers[-1], Failure):
                 break
         return answers
+
+    def _exchange(self, lines: Sequence[str]) -> list[str | Failure]:
+        if not self._process.running:
+            self.history, self._remembered = [], 0
+        elif self._remembered > MAX_HISTORY:
+            self.history = self.history[len(self.history) // 2 :]
+            self._remembered = sum(map(len, self.history))
+        replies = self._process.exchange(lines)
+        self.history += lines[: len(replies)]
+        self._remembered += sum(map(len, lines))
+        return replies
+
+    def _read(self, reply: str | Failure, request: Request) -> Answer:
+        answer = read_answer(reply, request.op) if isinstance(reply, str) else reply
+        if isinstance(answer, Failure):
+            self._process.kill()  # its later lines may be out of step with the requests
+        return answer
+
+    def _ask_again(self) -> str | Failure:
+        """The machine may have stalled. The target has hung if it does so again, alone or as before."""
+        history = self.history
+        reply = self.resend(history[-1:])
+        if isinstance(reply, str) and history[1:]:
+            reply = self.resend(history)
+        if isinstance(reply, str):
+            say(f"{self.name} gave no reply in time, but did when it was asked again")
+        return reply
+
+    def resend(self, lines: Sequence[str]) -> str | Failure:
+        self._process.kill()
+        for line in lines:
+            if isinstance(reply := self._exchange([line])[0], Failure):
+                break
+        return reply
+
+    def ask_after(self, lines: Sequence[str], request: Request) -> Answer:
+        return self._read(self.resend([*lines, _line(request)]), request)
+
+    def finish(self) -> Failure | None:
+        return self._process.finish()
 
     def close(self) -> None:
         self._process.close()

@@ -4,30 +4,34 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from taucheck.diff import launch
+from taucheck.diff import launch, linked, support
 from taucheck.diff.known import Difference
 from taucheck.diff.launch import Launcher
+from taucheck.diff.linked import Adapter
 from taucheck.diff.scope import Scope, is_outside
+from taucheck.diff.targets import is_unsupported
 from taucheck.evidence.stage import Settings
-from taucheck.fuzz import builds, linked
+from taucheck.fuzz import builds
 from taucheck.fuzz.against import Against
-from taucheck.fuzz.linked import Adapter
 from taucheck.impl.build import Build
+from taucheck.impl.source import source_directory
 from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.parameters import Domain
 
 Subject: TypeAlias = tuple[Operation, Domain]
+Suspect: TypeAlias = tuple[str, tuple[str, ...]]
+"""The request of a finding that an earlier run saved, and those that it needs before it."""
 
 
 @dataclass(frozen=True)
-class Rig:
-    """The programs of a campaign, built for one machine."""
+class Programs:
+    """Those of a campaign, built for one machine."""
 
     built: Build
     backends: tuple[str, ...]
-    guests: tuple[Launcher, ...] = ()
+    followers: tuple[Launcher, ...] = ()
     adapter: Launcher | None = None
 
 
@@ -45,14 +49,33 @@ class Campaign:
     adapter: Adapter | None = None
 
     @property
-    def guests(self) -> list[str]:
+    def followers(self) -> list[str]:
         """The targets that are asked what Sage is asked, while libbec's coverage guides the search."""
         return [name for name in self.settings.targets if name not in BACKENDS]
+
+    @property
+    def compared(self) -> list[str]:
+        """The targets under test, unless they are libbec's backends."""
+        return [self.adapter.name] if self.adapter else self.followers
+
+    def check_usage(self) -> None:
+        settings = self.settings
+        source_directory(settings.impl)
+        if self.adapter and (settings.targets or settings.impl):
+            raise BadInput("--link takes the place of libbec, so it goes with neither --target nor --impl")
+        if self.followers and settings.backends:
+            raise BadInput(f"fuzz {self.followers[0]} and libbec's backends in separate campaigns")
+        if self.compared and self.against is Against.BACKENDS:
+            raise BadInput("--against backends is for libbec's own backends")
+        if not self.variants and any(variant for _, variant in self.scope.wanted):
+            raise BadInput("--op names a variant, and --no-variants leaves it out")
 
     def subjects(self) -> list[Subject]:
         selection = self.settings.selection
         if self.adapter:
-            return linked.supported(self.adapter, self.scope.questions(selection, outside=True), self.timeout)
+            with launch.adapter_launcher(self.adapter, self.timeout).open() as target:
+                answers = support.typical_answers(target, self.scope.questions(selection, outside=True))
+                return [(request.op, request.domain) for request, a in answers if not is_unsupported(a)]
         targets = self.settings.targets or NATIVE_BACKENDS
         return [
             (op, domain)
@@ -60,24 +83,24 @@ class Campaign:
             if any(self.scope.choices(op, domain, target) for target in targets)
         ]
 
-    def equip(self) -> Rig:
+    def build(self) -> Programs:
         """Build what this machine needs."""
         settings = self.settings
         if self.adapter:
-            built = linked.build(self.adapter)
-            return Rig(built, (linked.BACKEND,), adapter=linked.launcher(self.adapter, built, self.timeout))
-        guests = tuple(
-            launch.prepare(n, settings.selection, settings.impl, self.timeout) for n in self.guests
+            launcher = launch.adapter_launcher(self.adapter, self.timeout)
+            return Programs(linked.build(self.adapter), (linked.BACKEND,), adapter=launcher)
+        followers = tuple(
+            launch.prepare(n, settings.selection, settings.impl, self.timeout) for n in self.followers
         )
         built, named = builds.sanitized(settings.selection.fields, settings.impl), settings.backends
-        if guests:
-            return Rig(built, built.backends[-1:], guests)
+        if followers:
+            return Programs(built, built.backends[-1:], followers)
         if missing := [name for name in named if name not in built.backends]:
             raise CouldNotCheck(f"this CPU cannot run the backend {missing[0]}")
         backends = tuple(name for name in built.backends if name in named or not named)
         if self.against is Against.BACKENDS and len(backends) < 2:
             raise (BadInput if named else CouldNotCheck)("--against backends needs two backends at least")
-        return Rig(built, backends)
+        return Programs(built, backends)
 
 
 def shards(subjects: Sequence[Subject], most: int) -> list[list[Subject]]:
@@ -95,7 +118,6 @@ class Assignment:
     subjects: list[Subject]
     stored: list[str]
     """The corpus of its fields."""
-    suspects: list[str]
-    """The requests of the findings that earlier runs saved."""
+    suspects: list[Suspect]
     elapsed: float
     """Seconds that other workers have already spent on the shard."""

@@ -1,4 +1,4 @@
-"""A crew on a Dask cluster. Each Dask worker is a host (`host.py`), with a fuzzing worker for each thread."""
+"""Workers on a Dask cluster. Each Dask worker is a host (`host.py`), with a fuzzing worker for each thread."""
 
 import logging
 import pickle
@@ -13,12 +13,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from taucheck.diff import findings
-from taucheck.fuzz import corpus, host, linked
+from taucheck.diff import findings, linked
+from taucheck.fuzz import corpus, host
 from taucheck.fuzz.campaign import Assignment, Campaign
-from taucheck.fuzz.crew import TICK
-from taucheck.fuzz.progress import Ended, Found, Message
+from taucheck.fuzz.progress import Found, Message
+from taucheck.fuzz.workers import TICK
 from taucheck.impl.source import source_directory
+from taucheck.runtime.pool import Ended
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 
 CONNECT_SECONDS = 10
@@ -61,7 +62,7 @@ def _sources(campaign: Campaign) -> dict[Path, bytes]:
 @contextmanager
 def connect(
     text: str, campaign: Campaign, jobs: int | None, notify: Callable[[str], None]
-) -> Iterator["ClusterCrew"]:
+) -> Iterator["ClusterWorkers"]:
     """`jobs` bounds the number of fuzzing workers."""
     address = text.strip().lower().removesuffix("/")
     if not (match := _ADDRESS.fullmatch(address)) or not 0 < int(match[1]) < 1 << 16:
@@ -79,11 +80,11 @@ def connect(
             f"no Dask scheduler answers at {address}: {_brief(error.__cause__ or error)}"
         ) from None
     try:
-        crew = ClusterCrew(client, campaign, jobs, notify)
+        workers = ClusterWorkers(client, campaign, jobs, notify)
         try:
-            yield crew
+            yield workers
         finally:
-            crew.close()
+            workers.close()
     finally:
         with suppress(Exception):
             client.close(timeout=CONNECT_SECONDS)
@@ -107,11 +108,11 @@ class _Host:
     since: float = 0
 
     @property
-    def vacancies(self) -> int:
+    def free(self) -> int:
         return self.threads - self.spent - len(self.workers)
 
 
-class ClusterCrew:
+class ClusterWorkers:
     def __init__(
         self, client: Any, campaign: Campaign, jobs: int | None, notify: Callable[[str], None]
     ) -> None:
@@ -130,15 +131,15 @@ class ClusterCrew:
             raise CouldNotCheck(f"the Dask worker {address} {flaw}")
         self._sources = _sources(campaign)
         self._hosts = {address: self._host(threads) for address, threads in present.items()}
-        self._mustered = self._manned = time.monotonic()
+        self._polled = self._last_had_hosts = time.monotonic()
 
-    def vacancies(self) -> int:
+    def free(self) -> int:
         hosts = self._hosts.values()
-        free = sum(max(0, h.vacancies) for h in hosts)
-        return min(free, self._jobs - sum(h.threads - h.vacancies for h in hosts)) if self._jobs else free
+        idle = sum(max(0, h.free) for h in hosts)
+        return min(idle, self._jobs - sum(h.threads - h.free for h in hosts)) if self._jobs else idle
 
     def start(self, assignment: Assignment) -> bool:
-        if not (chosen := max(self._hosts.values(), key=lambda h: h.vacancies, default=None)):
+        if not (chosen := max(self._hosts.values(), key=lambda h: h.free, default=None)):
             return False
         impl = self._settings.impl and source_directory(self._settings.impl)
         campaign = replace(assignment.campaign, settings=replace(self._settings, impl=impl))
@@ -152,11 +153,11 @@ class ClusterCrew:
                 h.orders.stop.append(worker)
 
     def gather(self) -> list[tuple[int, Message]]:
-        if time.monotonic() > self._mustered + host.STEP_SECONDS:
-            self._muster()
+        if time.monotonic() > self._polled + host.STEP_SECONDS:
+            self._poll_hosts()
         for address, h in list(self._hosts.items()):
             try:
-                self._attend(address, h)
+                self._advance(address, h)
             except CouldNotCheck as error:
                 self._fail(address, error)
                 self._lose(address)
@@ -167,7 +168,7 @@ class ClusterCrew:
         messages, self._messages = self._messages, []
         return messages
 
-    def excuse(self, error: Exception) -> bool:
+    def survives(self, error: Exception) -> bool:
         return True
 
     def close(self) -> None:
@@ -206,7 +207,7 @@ class ClusterCrew:
             if theirs != self._release
         }
 
-    def _muster(self) -> None:
+    def _poll_hosts(self) -> None:
         present = self._present()
         for address in self._hosts.keys() - present.keys():
             self._notify(f"lost the Dask worker {address}; its work goes to the others")
@@ -220,10 +221,10 @@ class ClusterCrew:
                 else:
                     self._notify(f"the Dask worker {address} has joined")
                     self._hosts[address] = self._host(present[address])
-        self._mustered = time.monotonic()
+        self._polled = time.monotonic()
         if self._hosts:
-            self._manned = self._mustered
-        elif (present and not usable) or self._mustered > self._manned + REPLY_SECONDS:
+            self._last_had_hosts = self._polled
+        elif (present and not usable) or self._polled > self._last_had_hosts + REPLY_SECONDS:
             raise self._failure
 
     def _fail(self, address: str, error: Exception) -> None:
@@ -234,16 +235,16 @@ class ClusterCrew:
 
     def _lose(self, address: str) -> None:
         h = self._hosts.pop(address)
-        self._messages += [(worker, Ended(CouldNotCheck("its host was lost"))) for worker in h.workers]
+        self._messages += [(worker, Ended(error=CouldNotCheck("its host was lost"))) for worker in h.workers]
 
-    def _attend(self, address: str, h: _Host) -> None:
+    def _advance(self, address: str, h: _Host) -> None:
         if h.step and h.step.done():
             try:
                 news = h.step.result(timeout=REPLY_SECONDS)
             except Exception as error:
                 raise CouldNotCheck(_brief(error)) from None
             h.step = None
-            self._hear(address, h, news)
+            self._receive(address, h, news)
         if h.step and time.monotonic() > h.since + REPLY_SECONDS:
             raise CouldNotCheck(f"it has run no task of this campaign for {REPLY_SECONDS} s")
         if not h.step and h.workers:
@@ -251,7 +252,7 @@ class ClusterCrew:
             h.step = self._client.submit(*_call(host.step, h.key, h.orders), key=key, workers=[address])
             h.orders, h.since = host.Orders(), time.monotonic()
 
-    def _hear(self, address: str, h: _Host, news: host.News) -> None:
+    def _receive(self, address: str, h: _Host, news: host.News) -> None:
         if news.idle:
             h.orders.sources = self._sources
         for shard, line in news.entries:
@@ -264,9 +265,10 @@ class ClusterCrew:
                 message = self._keep(message.finding)
             elif isinstance(message, Ended):
                 del h.workers[worker]
-                h.spent += not message.error
                 if message.error:
                     self._fail(address, message.error)
+                else:
+                    h.spent += 1
             self._messages.append((worker, message))
 
     def _keep(self, finding: findings.Finding) -> Found:

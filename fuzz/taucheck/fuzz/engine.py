@@ -12,17 +12,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from taucheck.diff import sanitizers
 from taucheck.diff.process import Breakdown, Failure
-from taucheck.fuzz import builds
 from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import MAX_INPUT, Mode
+from taucheck.runtime.children import Child
 from taucheck.spec.errors import CouldNotCheck, printable
 
 _FLAGS = (
     f"-max_len={MAX_INPUT}",
     "-entropic=0",  # it credits a mutant to the entry that it offered, which the mutator is free to pass over
     "-timeout=0",  # waiting for the judge would count; `Engine` watches for hangs itself
-    "-reduce_inputs=0",  # entries have nearly fixed lengths, and the search for shorter ones is dear
+    "-reduce_inputs=0",  # entries have nearly fixed lengths, and the search for shorter ones is slow
     "-rss_limit_mb=0",
     "-detect_leaks=0",
     "-print_funcs=0",
@@ -42,7 +43,7 @@ class Engine:
     proceed: Callable[["Engine"], bool] = lambda _: True
     """Asked several times a second."""
     timeout: float | None = None
-    """For one case, in place of `builds.TIMEOUT`."""
+    """For one case, in place of `sanitizers.TIMEOUT`."""
     coverage: int = 0
     """Edges of the library's control-flow graph that were reached."""
     entries: int = 0
@@ -81,15 +82,13 @@ class Engine:
                 fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES[judge.quick])
                 plan = scratch / "plan"
                 plan.write_text(judge.plan.text(mode, timed=judge.timed, judge=writing, shared=shared))
-                process = subprocess.Popen(
+                process = Child(
                     [judge.built.program("bec-fuzz"), *_FLAGS, *arguments],
                     cwd=scratch,
-                    env=os.environ | builds.environment() | {"TAUCHECK_FUZZ_PLAN": str(plan)},
-                    stdin=subprocess.DEVNULL,
+                    env=sanitizers.environment() | {"TAUCHECK_FUZZ_PLAN": str(plan)},
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,
                     pass_fds=(writing, shared),
-                    start_new_session=True,
                 )
             finally:
                 os.close(writing)
@@ -101,7 +100,7 @@ class Engine:
                     self._child = None
                     process.kill()
 
-    def _attend(self, process: subprocess.Popen[bytes], pipe: int) -> bool | Failure:
+    def _attend(self, process: Child, pipe: int) -> bool | Failure:
         assert process.stdout
         events, partial, log = select.poll(), {pipe: b"", process.stdout.fileno(): b""}, ""
         for descriptor in partial:
@@ -134,7 +133,7 @@ class Engine:
                 # In ticks and not by the clock, so that a machine that was suspended has not hung.
                 stalled = stalled + _TICK if (executions, cases) == self._counts() else 0
                 executions, cases = self._counts()
-                if stalled > (limit := self.timeout if running and self.timeout else builds.TIMEOUT):
+                if stalled > (limit := self.timeout if running and self.timeout else sanitizers.TIMEOUT):
                     return Failure(Breakdown.HANG, f"no reply within {limit:g} s")
         status = process.wait()
         if status in _ENDED_FROM_OUTSIDE:

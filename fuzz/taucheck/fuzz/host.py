@@ -4,7 +4,6 @@ The fuzzing goes on in processes of its own. A task is one short `step`, which b
 back what they have found.
 """
 
-import hashlib
 import shutil
 import tempfile
 import threading
@@ -13,13 +12,12 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module, metadata
 from pathlib import Path
 
-from filelock import FileLock
-
 from taucheck.fuzz import corpus
 from taucheck.fuzz.campaign import Assignment
-from taucheck.fuzz.crew import LocalCrew
 from taucheck.fuzz.progress import Message
-from taucheck.runtime.cache import cache_directory
+from taucheck.fuzz.workers import LocalWorkers
+from taucheck.runtime.cache import cache_directory, exclusive
+from taucheck.runtime.digests import short_digest, source_digest
 from taucheck.spec import resources
 from taucheck.spec.errors import CouldNotCheck
 
@@ -28,12 +26,7 @@ LEASE_SECONDS = 120
 """With no step for this long the campaign is taken to be gone, and its processes are ended."""
 _PACKAGES = ("spec", "model", "impl", "diff", "fuzz")
 _C_FOLDERS = (
-    "impl/include",
-    "impl/src",
-    "impl/portable",
-    "impl/simd",
-    "impl/variants",
-    "impl/dispatch",
+    *(f"impl/{name}" for name in ("include", "src", "portable", "simd", "variants", "dispatch")),
     "fuzz",
 )
 
@@ -41,10 +34,8 @@ _C_FOLDERS = (
 def release() -> str:
     """The version, and a digest of the code and data on which a campaign's verdict depends."""
     packages = [Path(import_module(f"taucheck.{name}").__path__[0]) for name in _PACKAGES]
-    files = [path for folder in packages for pattern in ("*.py", "*.toml") for path in folder.rglob(pattern)]
-    files += [path for folder in _C_FOLDERS for path in resources.path(folder).rglob("*.[ch]")]
-    digests = sorted(hashlib.sha256(path.read_bytes()).digest() for path in files)
-    return f"{metadata.version('taucheck')} ({hashlib.sha256(b''.join(digests)).hexdigest()[:12]})"
+    sources = source_digest(*packages, *map(resources.path, _C_FOLDERS))
+    return f"{metadata.version('taucheck')} ({short_digest(sources)})"
 
 
 @dataclass
@@ -67,9 +58,7 @@ class News:
 
 def _unpack(sources: dict[Path, bytes]) -> Path:
     """Into a folder that is named for the contents, so that a resumed campaign finds its build."""
-    digest = hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:16]
-    home = cache_directory("shipped", digest)
-    with FileLock(home / "lock"):
+    with exclusive(cache_directory("shipped", short_digest(sorted(sources.items())))) as home:
         if not (home / "complete").exists():
             for path, content in sources.items():
                 copy = home / "root" / path.relative_to("/")
@@ -86,7 +75,7 @@ class _Session:
         self._root = _unpack(sources)
         self._folder = Path(tempfile.mkdtemp(prefix="taucheck-", dir=get_worker().local_directory))
         self._live = corpus.Store(self._folder).live
-        self._crew = LocalCrew(0)
+        self._workers = LocalWorkers(0)
         self._shards: set[int] = set()
         self._shared: set[tuple[int, str]] = set()
         """The shard and the name of each entry that the campaign has too."""
@@ -96,17 +85,17 @@ class _Session:
         for assignment in orders.start:
             self._shards.add(assignment.shard)
             self._shared.update((assignment.shard, corpus.name(line)) for line in assignment.stored)
-            self._crew.start(self._here(assignment))
+            self._workers.start(self._here(assignment))
         for worker in orders.stop:
-            self._crew.stop(worker)
+            self._workers.stop(worker)
         for shard, line in orders.entries:
             self._shared.add((shard, corpus.name(line)))
             corpus.unpack([line], self._live / str(shard))
         messages, deadline = [], time.monotonic() + STEP_SECONDS
-        while time.monotonic() < deadline and not self._crew.idle:
-            messages += self._crew.gather()
+        while time.monotonic() < deadline and not self._workers.idle:
+            messages += self._workers.gather()
         entries = [(shard, line) for shard in self._shards for line in self._fresh(shard)]
-        return News(messages, entries, self._crew.idle)
+        return News(messages, entries, self._workers.idle)
 
     def _fresh(self, shard: int) -> list[str]:
         lines = list(corpus.entries(self._live / str(shard), lambda name: (shard, name) not in self._shared))
@@ -121,7 +110,7 @@ class _Session:
         return replace(assignment, campaign=replace(campaign, settings=settings, adapter=adapter))
 
     def close(self) -> None:
-        self._crew.close()
+        self._workers.close()
         shutil.rmtree(self._folder, ignore_errors=True)
 
 

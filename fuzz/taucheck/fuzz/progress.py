@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
+from taucheck.diff.counts import Counts
 from taucheck.diff.findings import Finding
-from taucheck.spec.errors import TaucheckError
+from taucheck.runtime.pool import Ended
 
 
 @dataclass
@@ -27,8 +28,8 @@ class Progress:
     """At the end: whether each operation and variant ran, on each curve."""
     runs: Counter[tuple[str, str]] = field(default_factory=Counter)
     """At the end: how often each of them ran on each backend."""
-    answers: Counter[str] = field(default_factory=Counter)
-    """At the end: how many answers Sage judged, by target."""
+    counts: dict[tuple[str, str], Counts] = field(default_factory=dict)
+    """At the end: what became of the cases of each of them, on each target that is not a backend."""
     redundant: set[str] = field(default_factory=set)
     """At the end: corpus entries that reach nothing which shorter ones do not."""
     needed: set[str] = field(default_factory=set)
@@ -44,7 +45,7 @@ def total(parts: Iterable[Progress]) -> Progress:
         whole.cpu_seconds += part.cpu_seconds
         whole.forms |= {head: ran or whole.forms.get(head, False) for head, ran in part.forms.items()}
         whole.runs += part.runs
-        whole.answers += part.answers
+        whole.counts |= {key: whole.counts.get(key, Counts()) + n for key, n in part.counts.items()}
         whole.redundant |= part.redundant
         whole.needed |= part.needed
     for alike in by_shard.values():  # they read each other's entries
@@ -59,13 +60,6 @@ class Found:
 
     finding: Finding
     path: Path
-
-
-@dataclass(frozen=True)
-class Ended:
-    """A worker's last message."""
-
-    error: TaucheckError | None = None
 
 
 Message: TypeAlias = Progress | Found | Ended

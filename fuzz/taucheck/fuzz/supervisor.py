@@ -1,4 +1,4 @@
-"""Runs a campaign: keeps every shard staffed until its time is spent, and keeps the corpus."""
+"""Runs a campaign: keeps a worker on every shard until its time is spent, and keeps the corpus."""
 
 import itertools
 import signal
@@ -12,9 +12,9 @@ from filelock import FileLock, Timeout
 from taucheck.diff import findings
 from taucheck.diff.findings import Finding
 from taucheck.fuzz import corpus
-from taucheck.fuzz.campaign import Assignment, Campaign, Subject, shards
-from taucheck.fuzz.crew import Crew
+from taucheck.fuzz.campaign import Assignment, Campaign, Subject, Suspect, shards
 from taucheck.fuzz.progress import Found, Message, Progress, total
+from taucheck.fuzz.workers import Workers
 from taucheck.spec.errors import BadInput, CouldNotCheck, TaucheckError
 
 
@@ -35,7 +35,7 @@ class _Shard:
     finished: bool = False
 
 
-def run(campaign: Campaign, crew: Crew, show: Callable[[Result], None]) -> Result:
+def run(campaign: Campaign, workers: Workers, show: Callable[[Result], None]) -> Result:
     """`show` is called with the state so far, several times a second. Ctrl-C ends the campaign in order."""
     if not (subjects := campaign.subjects()):
         raise CouldNotCheck("nothing to fuzz: none of these operations applies to these curves and targets")
@@ -47,7 +47,7 @@ def run(campaign: Campaign, crew: Crew, show: Callable[[Result], None]) -> Resul
         raise BadInput(f"another campaign is using {store.folder}; give this one another --dir") from None
     with lock:
         store.fold()
-        supervisor = _Supervisor(campaign, crew, store, shards(subjects, max(1, crew.vacancies())))
+        supervisor = _Supervisor(campaign, workers, store, shards(subjects, max(1, workers.free())))
         result = supervisor.result
         with _interruptible(result):
             try:
@@ -58,17 +58,22 @@ def run(campaign: Campaign, crew: Crew, show: Callable[[Result], None]) -> Resul
                 return result
         # What is redundant while some code is switched off may not be so otherwise.
         redundant = () if result.findings else result.progress.redundant - result.progress.needed
-        result.progress.entries = len(store.fold(redundant))
+        try:
+            result.progress.entries = len(store.fold(redundant))
+        except OSError as error:  # a full disk must not hide a finding
+            result.error = CouldNotCheck(f"could not write {store.file}: {error.strerror}")
     return result
 
 
-def _suspects(directory: Path) -> list[str]:
+def _suspects(directory: Path) -> list[Suspect]:
     """A failing input need not be in the corpus, and a resumed campaign may not come upon it again."""
-    lines = set()
+    suspects = set()
     for path in (directory / "findings").glob("*.json"):
         with suppress(BadInput, OSError):  # some other file
-            lines.add(corpus.canonical(findings.load(path).request))
-    return sorted(filter(None, lines))
+            finding = findings.load(path)
+            if line := corpus.canonical(finding.request):
+                suspects.add((line, finding.before))
+    return sorted(suspects)
 
 
 @contextmanager
@@ -86,10 +91,10 @@ def _interruptible(result: Result) -> Iterator[None]:
 
 class _Supervisor:
     def __init__(
-        self, campaign: Campaign, crew: Crew, store: corpus.Store, work: list[list[Subject]]
+        self, campaign: Campaign, workers: Workers, store: corpus.Store, work: list[list[Subject]]
     ) -> None:
         self.result = Result()
-        self._campaign, self._crew, self._store = campaign, crew, store
+        self._campaign, self._workers, self._store = campaign, workers, store
         self._shards = [_Shard(subjects) for subjects in work]
         self._latest: dict[int, Progress] = {}
         self._numbers = itertools.count()
@@ -100,20 +105,20 @@ class _Supervisor:
         for shard in self._shards:
             shard.finished |= self.result.interrupted
             for worker in shard.workers if shard.finished else ():
-                self._crew.stop(worker)
+                self._workers.stop(worker)
         if all(shard.finished and not shard.workers for shard in self._shards):
             return False
-        self._staff()
-        for worker, message in self._crew.gather():
-            self._heed(worker, message)
+        self._start_workers()
+        for worker, message in self._workers.gather():
+            self._receive(worker, message)
         self.result.progress = total(self._latest.values())
         return True
 
-    def _staff(self) -> None:
+    def _start_workers(self) -> None:
         unfinished, lines = [shard for shard in self._shards if not shard.finished], None
         while unfinished:
             shard = min(unfinished, key=lambda s: len(s.workers))
-            if shard.workers and self._crew.vacancies() <= 0:
+            if shard.workers and self._workers.free() <= 0:
                 return
             lines = lines or [*corpus.seeds(), *self._store.lines()]
             names = {name for _, domain in shard.subjects for name in (domain.name, domain.field.name)}
@@ -122,11 +127,11 @@ class _Supervisor:
             assignment = Assignment(
                 self._campaign, worker, index, shard.subjects, stored, self._suspects, shard.elapsed
             )
-            if not self._crew.start(assignment):
+            if not self._workers.start(assignment):
                 return
             shard.workers.add(worker)
 
-    def _heed(self, worker: int, message: Message) -> None:
+    def _receive(self, worker: int, message: Message) -> None:
         shard = next(shard for shard in self._shards if worker in shard.workers)
         if isinstance(message, Progress):
             self._latest[worker] = message
@@ -136,5 +141,5 @@ class _Supervisor:
         else:
             shard.workers.remove(worker)
             shard.finished |= not message.error
-            if message.error and not self._crew.excuse(message.error):
+            if message.error and not self._workers.survives(message.error):
                 raise message.error

@@ -1,12 +1,7 @@
-"""A worker's process: Sage on its main thread, and one libFuzzer as its child. `crew.py` starts it."""
+"""A worker's task: Sage on its process's main thread, and one libFuzzer as its child."""
 
-import ctypes
 import os
-import pickle
-import signal
-import sys
 import time
-import traceback
 from contextlib import ExitStack
 from multiprocessing.connection import Connection
 
@@ -17,33 +12,18 @@ from taucheck.fuzz.campaign import Assignment
 from taucheck.fuzz.engine import Engine
 from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import Lane, Mode, Plan
-from taucheck.fuzz.progress import Ended, Found, Progress
-from taucheck.spec.errors import CouldNotCheck, TaucheckError
+from taucheck.fuzz.progress import Found, Progress
 from taucheck.spec.protocol import Request
 
-_PR_SET_PDEATHSIG = 1
 _MODES = {Against.BOTH: Mode.HALF_THE_TIME, Against.SAGE: Mode.ALL, Against.BACKENDS: Mode.DISPUTES}
 ADAPTER_MEGABYTES = 2048
 """libbec has no heap, but another library may leak."""
 
 
-def main() -> None:
-    """The assignment is on standard input. Anything that arrives on the pipe means stop."""
-    descriptor, parent = map(int, sys.argv[1:])
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
-        return
-    pipe, error = Connection(descriptor), None
-    try:
-        with ExitStack() as stack:
-            _fuzz(pickle.load(sys.stdin.buffer), pipe, stack)
-    except TaucheckError as raised:
-        error = raised
-    except OSError as raised:
-        error = CouldNotCheck(str(raised))
-    except Exception:
-        error = CouldNotCheck(f"internal error in a worker:\n{traceback.format_exc(-4).strip()}")
-    pipe.send(Ended(error))
+def run(assignment: Assignment, pipe: Connection) -> None:
+    """Anything that arrives on the pipe means stop."""
+    with ExitStack() as stack:
+        _fuzz(assignment, pipe, stack)
 
 
 def _entries(stored: list[str], plan: Plan) -> list[str]:
@@ -61,13 +41,18 @@ def _entries(stored: list[str], plan: Plan) -> list[str]:
 
 
 def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
-    campaign, rig = assignment.campaign, assignment.campaign.equip()
+    campaign, programs = assignment.campaign, assignment.campaign.build()
     settings, live = campaign.settings, corpus.Store(campaign.settings.directory).live
-    mode = _MODES[campaign.against] if len(rig.backends) > 1 else Mode.ALL
-    only_outsiders = rig.adapter or (rig.guests and all(map(is_outside, campaign.guests)))
+    mode = _MODES[campaign.against] if len(programs.backends) > 1 else Mode.ALL
+    only_outsiders = programs.adapter or (programs.followers and all(map(is_outside, campaign.followers)))
     variants = campaign.variants and not only_outsiders
     plan = Plan(
-        assignment.subjects, rig.backends, campaign.scope, settings.seed, thorough=True, variants=variants
+        assignment.subjects,
+        programs.backends,
+        campaign.scope,
+        settings.seed,
+        thorough=True,
+        variants=variants,
     )
     stored = _entries(assignment.stored, plan)
     folder, features = (
@@ -77,16 +62,17 @@ def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
     features.mkdir(exist_ok=True)
     judge = Judge(
         plan,
-        rig.built,
+        programs.built,
         settings,
         stack,
-        rig.guests,
+        programs.followers,
         campaign.known,
         lambda finding, path: pipe.send(Found(finding, path)),
-        rig.adapter,
+        programs.adapter,
     )
-    for line in _entries(assignment.suspects, plan):
-        judge.retry(Request.parse(line, settings.registry))
+    for suspect, before in assignment.suspects:
+        for line in _entries([suspect], plan):
+            judge.retry(Request.parse(line, settings.registry), before)
     start, cpu_start = time.monotonic(), sum(os.times()[:4])
 
     def progress(engine: Engine) -> Progress:
@@ -101,24 +87,27 @@ def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
     # The corpus is part of the seed, so that a resumed campaign does not repeat itself.
     seed = 1 + int(corpus.name(f"{settings.seed} {assignment.worker} {stored}"), 16) % (2**31 - 1)
     flags = [f"-seed={seed}", "-reload=10", f"-features_dir={features.absolute()}"]
-    # A value profile finds what a comparison wants bit by bit. It is dear where nothing waits for Sage.
+    # A value profile finds what a comparison wants bit by bit. It is slow where nothing waits for Sage.
     flags.append(f"-use_value_profile={mode is not Mode.DISPUTES:d}")
-    if rig.adapter:
+    if programs.adapter:
         flags += [f"-rss_limit_mb={ADAPTER_MEGABYTES}", "-close_fd_mask=1"]
-    engine = Engine(judge, proceed, None if rig.guests else campaign.timeout)
+    engine = Engine(judge, proceed, None if programs.followers else campaign.timeout)
     engine.run(mode, [folder], flags, timed=True)
 
     final = progress(engine)
+    judge.shut_down()
     for index, form in enumerate(plan.forms):
         runs = {(form.head, name): judge.shared.runs(Lane(index, i)) for i, name in enumerate(plan.backends)}
-        final.forms[form.head] = any(runs.values()) and not judge.unsupported(index)
+        counts = {(form.head, name): judge.counts[index, name] for name in campaign.compared}
+        compared = not counts or any(n.compared for n in counts.values())
+        final.forms[form.head] = any(runs.values()) and compared
         final.runs.update(runs)
-    final.answers = judge.answers()
+        final.counts |= counts
     # What is redundant on some backends only, or without value profiles, may not be so otherwise.
     if (
-        not rig.adapter
-        and not rig.guests
-        and rig.backends == rig.built.backends
+        not programs.adapter
+        and not programs.followers
+        and programs.backends == programs.built.backends
         and mode is not Mode.DISPUTES
     ):
         # libFuzzer loads the shortest entries first, and writes a file of features for those that add any.
@@ -126,7 +115,3 @@ def _fuzz(assignment: Assignment, pipe: Connection, stack: ExitStack) -> None:
         final.needed = {line for line in stored if not engine.loaded or corpus.name(line) in useful}
         final.redundant = set(stored) - final.needed
     pipe.send(final)
-
-
-if __name__ == "__main__":
-    main()

@@ -59,6 +59,8 @@ class Evidence:
     about: About = About.CODE
     emulated: bool = False
     """The code ran under emulation, since this processor cannot run it."""
+    cause: str = ""
+    """For a failure that is only a difference of contract, what it has in common with others."""
     uses: list[str] = field(default_factory=list, hash=False)
     """Of a proof: the subjects whose contracts it relies on, a kernel as `kernel/mul`."""
 

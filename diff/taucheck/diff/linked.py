@@ -1,30 +1,29 @@
-"""A user's C adapter, linked into the fuzz target in place of libbec."""
+"""A user's C adapter, linked into a program that speaks the line protocol, and into the fuzz target."""
 
-import hashlib
 import io
 import os
 import shlex
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import ninja
-from filelock import FileLock
 
-from taucheck.diff.launch import Launcher
-from taucheck.fuzz import builds
+from taucheck.diff import sanitizers
 from taucheck.impl import toolchain
 from taucheck.impl.build import NINJA, Build
-from taucheck.runtime.cache import cache_directory
-from taucheck.spec.catalogue import Operation
+from taucheck.runtime import children
+from taucheck.runtime.cache import cache_directory, exclusive
+from taucheck.runtime.digests import short_digest
+from taucheck.runtime.pool import cores
+from taucheck.spec import resources
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
-from taucheck.spec.parameters import Domain
-from taucheck.spec.protocol import Reply, Request, Status
 
 PREFIX = "link:"
 BACKEND = "adapter"
 """What the plan calls it."""
+_HARNESS, _GLUE = resources.path("fuzz/harness"), resources.path("fuzz/adapter")
 _SOURCES, _BINARIES = (".c", ".cc", ".cpp", ".s", ".S"), (".o", ".a")
 _PATH_FLAGS = ("-I", "-isystem", "-iquote", "-include", "-L")
 _WRAPPED = ("cmp4", "cmp8", "const_cmp4", "const_cmp8")
@@ -98,48 +97,42 @@ def _rules(adapter: Adapter) -> str:
         return shlex.join(map(str, parts)).replace("$", "$$")
 
     writer = ninja.Writer(text := io.StringIO(), width=1 << 20)
-    compiler = words(
-        toolchain.clang(), "-Wno-unused-command-line-argument", f"-I{builds.SOURCES / 'adapter'}"
-    )
+    system = toolchain.clang_for_system_libraries()
+    compiler = words(toolchain.clang(), *system, "-Wno-unused-command-line-argument", f"-I{_GLUE}")
     writer.rule("compile", f"{compiler} $flags -MMD -MF $out.d -c $in -o $out", depfile="$out.d", deps="gcc")
     writer.rule("link", f"{compiler} $in $flags -o $out")
 
     def compiled(source: Path, flags: str) -> str:
-        output = f"{source.stem}-{hashlib.sha256(bytes(source)).hexdigest()[:8]}.o"
+        output = f"{source.stem}-{short_digest(source)}.o"
         writer.build([output], "compile", [str(source).replace("$", "$$")], variables={"flags": flags})
         return output
 
     def ours(*sources: Path) -> list[str]:
-        return [compiled(source, words("-O2", "-fno-builtin", f"-I{harness}")) for source in sources]
+        return [compiled(source, words("-O2", "-fno-builtin", f"-I{_HARNESS}")) for source in sources]
 
-    harness, glue = builds.SOURCES / "harness", builds.SOURCES / "adapter"
-    flags = words(*builds.INSTRUMENTATION, *_with_paths(adapter.flags, adapter.here))
+    flags = words(*sanitizers.INSTRUMENTATION, *_with_paths(adapter.flags, adapter.here))
     files = list(map(adapter.here, adapter.files))
-    common = ours(glue / "call.c") + [compiled(f, flags) for f in files if f.suffix in _SOURCES]
+    common = ours(_GLUE / "call.c") + [compiled(f, flags) for f in files if f.suffix in _SOURCES]
     common += [str(file).replace("$", "$$") for file in files if file.suffix in _BINARIES]
-    fuzzer = ours(glue / "subject.c", *(f for f in sorted(harness.glob("*.c")) if f.name != "libbec.c"))
+    fuzzer = ours(_GLUE / "subject.c", *(f for f in sorted(_HARNESS.glob("*.c")) if f.name != "libbec.c"))
     wraps = words(*(f"-Wl,--wrap=__sanitizer_cov_trace_{name}" for name in _WRAPPED))
     writer.build(
         ["bec-fuzz"], "link", fuzzer + common, variables={"flags": f"{flags} -fsanitize=fuzzer {wraps}"}
     )
-    writer.build(["bec-eval"], "link", ours(glue / "serve.c") + common, variables={"flags": flags})
+    writer.build(["bec-eval"], "link", ours(_GLUE / "serve.c") + common, variables={"flags": flags})
     return text.getvalue()
 
 
 def _ninja(directory: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    command = [str(NINJA), "-j", str(len(os.sched_getaffinity(0))), *arguments]
-    return subprocess.run(
-        command, cwd=directory, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
+    return children.run([NINJA, "-j", str(cores()), *arguments], cwd=directory)
 
 
-def build(adapter: Adapter) -> Build:
-    """`bec-fuzz` and `bec-eval` under the sanitizers, brought up to date."""
+def build(adapter: Adapter, *programs: str) -> Build:
+    """Bring these up to date, under the sanitizers: `bec-eval`, `bec-fuzz`, or by default both."""
     rules = _rules(adapter)
-    directory = cache_directory("build", f"linked-{hashlib.sha256(rules.encode()).hexdigest()[:12]}")
-    with FileLock(directory / "lock"):
+    with exclusive(cache_directory("build", f"linked-{short_digest(rules)}")) as directory:
         (directory / "build.ninja").write_text(rules, encoding="utf-8")
-        done = _ninja(directory)
+        done = _ninja(directory, *programs)
     if done.returncode:
         lines = (done.stdout + done.stderr).splitlines()
         causes = [line for line in lines if "error:" in line or "undefined " in line or "cannot find" in line]
@@ -152,24 +145,4 @@ def inputs(adapter: Adapter) -> set[Path]:
     """Its files, and the headers that they include from outside the system's folders."""
     listing = _ninja(build(adapter).directory, "-t", "deps").stdout.splitlines()
     read = {_absolute(line.strip()) for line in listing if line.startswith("    /")}
-    ours = (builds.SOURCES / "harness", builds.SOURCES / "adapter")
-    return {*adapter.files, *(path for path in read if path.parent not in ours)}
-
-
-def launcher(adapter: Adapter, built: Build, timeout: float | None = None) -> Launcher:
-    return Launcher(adapter.name, builds.command(built.eval), timeout or builds.TIMEOUT)
-
-
-def supported(
-    adapter: Adapter, subjects: Iterable[tuple[Operation, Domain]], timeout: float | None
-) -> list[tuple[Operation, Domain]]:
-    """The core operations for which a typical request gets anything but `unsupported`, if only a crash."""
-    from taucheck.diff.generators.boundary import typical  # Sage, which a Dask worker must not import
-    from taucheck.diff.generators.space import space
-
-    core: Sequence[tuple[Operation, Domain]] = [(op, domain) for op, domain in subjects if op.core]
-    with launcher(adapter, build(adapter), timeout).open() as target:
-        answers = target.stream([Request(op, domain, typical(op, space(domain, 0))) for op, domain in core])
-        return [
-            pair for pair, answer in zip(core, answers, strict=True) if answer != Reply(Status.UNSUPPORTED)
-        ]
+    return {*adapter.files, *(path for path in read if path.parent not in (_HARNESS, _GLUE))}
