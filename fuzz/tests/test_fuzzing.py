@@ -165,7 +165,8 @@ def processes_in(directory):
     found = []
     for path in Path("/proc").glob("[0-9]*/cmdline"):
         try:
-            found += [path] * (os.fsencode(directory) in path.read_bytes())
+            if os.fsencode(directory) in path.read_bytes():
+                found.append(path)
         except OSError:
             continue
     return found
@@ -212,22 +213,31 @@ def test_a_campaign_drops_entries_that_add_nothing(taucheck, tmp_path):
     assert "field.add gf283 zz" in corpus.read(store.file)
 
 
-@pytest.mark.parametrize(("operator", "status"), [("^", 0), ("|", 1)])
-def test_another_implementation_is_fuzzed_through_the_line_protocol(taucheck, tmp_path, operator, status):
+@pytest.mark.parametrize(
+    ("answer", "ending", "status", "symptom"),
+    [
+        ("f'ok {a ^ b:x}'", 0, 0, "reached 1 of 2 operations"),
+        ("f'ok {a | b:x}'", 0, 1, "wrong result"),
+        ("f'ok {a ^ b:x}'", 23, 1, "failed at shutdown: exit status 23"),
+        ("'unsupported' if number % 4 else f'ok {a ^ b:x}'", 0, 3, "which is over half"),
+    ],
+)
+def test_another_implementation_is_fuzzed_through_the_line_protocol(
+    taucheck, tmp_path, answer, ending, status, symptom
+):
     (tmp_path / "adder.py").write_text(
         "import sys\n"
-        "for line in sys.stdin:\n"
+        "for number, line in enumerate(sys.stdin):\n"
         "    op, _, *args = line.split()\n"
         "    a, b = (int(word, 16) for word in args) if op == 'field.add' else (0, 0)\n"
-        f"    reply = 'refused' if (a | b) >> 283 else f'ok {{a {operator} b:x}}'\n"
+        f"    reply = 'refused' if (a | b) >> 283 else {answer}\n"
         "    print(reply if op == 'field.add' else 'unsupported', flush=True)\n"
+        f"sys.exit({ending})\n"
     )
     target = f"cmd:{sys.executable} adder.py"
     ops = "--op", "field.add", "--op", "field.sqr"
     done = taucheck("fuzz", "--target", target, "--curve", "K-283", *ops, "--time", "2")
-    assert done.returncode == status, done.stderr
-    assert "reached 1 of 2 operations" in done.stdout
-    assert ("wrong result" in done.stdout) == bool(status)
+    assert (done.returncode, symptom in done.stdout) == (status, True), done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(

@@ -136,3 +136,24 @@ def test_source_that_does_not_compile_gets_the_compiler_s_message(taucheck, libr
 def test_bad_usage_gets_one_line(taucheck, library, arguments, cause):
     done = taucheck("fuzz", *library(), *arguments)
     assert (done.returncode, cause in done.stderr, len(done.stderr.splitlines())) == (2, True, 1)
+
+
+def test_a_linked_adapter_serves_diff_and_eval_and_may_use_a_system_library(taucheck, library, tmp_path):
+    if not Path("/usr/include/zlib.h").exists():
+        pytest.skip("this machine has no zlib to link")
+    options = [
+        *library("#include", "#include <zlib.h>\nconst char *(*version)(void) = zlibVersion;\n#include")
+    ]
+    options += ["--cflags", "-lz"]
+    assert taucheck("eval", *options, "field.mul", "K-163", "3", "3").stdout == f"ok {5:042x}\n"
+    assert taucheck("diff", *options, "--op", "field.mul").returncode == 0
+    done = taucheck("diff", *library("a.w[1] ^ b.w[1]", "a.w[1] | b.w[1]"), "--op", "field.add")
+    assert (done.returncode, "wrong result" in done.stdout) == (1, True)
+    assert taucheck("replay", *saved(tmp_path)).returncode == 1
+
+
+def test_a_fault_that_needs_earlier_calls_replays(taucheck, library, tmp_path):
+    late = PRODUCT + "    static int calls;\n    if (++calls == 100)\n        a.w[0] ^= 1, b.w[0] ^= 2;\n"
+    assert taucheck("fuzz", *library(PRODUCT, late), "--op", "field.mul", *LIMIT).returncode == 1
+    ((path, finding),) = saved(tmp_path).items()
+    assert (len(finding.before), taucheck("replay", path).returncode) == (99, 1)

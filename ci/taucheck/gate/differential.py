@@ -1,4 +1,4 @@
-"""The stage `diff` by itself, with what only a command can give it: a scope, a time and known differences."""
+"""The stage `diff` by itself, with a scope, a time and known differences."""
 
 import sys
 import textwrap

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import MISSING, asdict, dataclass, fields
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 from taucheck.runtime.cache import cache_directory
 from taucheck.runtime.progress import say
@@ -139,7 +140,7 @@ def load(path: Path) -> Finding:
         raise BadInput(f"{path} is not a finding that taucheck saved")
     if record.get("version") != VERSION:
         raise BadInput(f"{path} is not in version {VERSION} of the format, which is what this taucheck reads")
-    values = {}
+    values: dict[str, Any] = {}
     for field in fields(Finding):
         value = record.get(field.name, field.default)
         value = values[field.name] = tuple(value) if isinstance(value, list) else value

@@ -69,7 +69,7 @@ def stored(directory: Path) -> dict[Path, Finding]:
 
 
 def _entries(grouped: list[Group]) -> Iterator[str]:
-    yield "# Drafted by `taucheck triage`. Keep only what your library means to do, and give your own reasons."
+    yield "# Drafted by `taucheck triage`. Keep what your library means to do, and give your own reasons."
     yield f"version = {known.VERSION}"
     for group in grouped:
         first = group.first

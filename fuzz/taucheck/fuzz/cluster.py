@@ -1,4 +1,4 @@
-"""Workers on a Dask cluster. Each Dask worker is a host (`host.py`), with a fuzzing worker for each thread."""
+"""Workers on a Dask cluster. Each Dask worker is a host (`host.py`), and runs one for each thread."""
 
 import logging
 import pickle

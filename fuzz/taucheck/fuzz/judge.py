@@ -208,7 +208,7 @@ class Judge:
         original = self._finding(target, request, answer)
         assert original
         found = replace(original, before=before)
-        self._announce(found, findings.save(found, self.settings.directory))  # the run may be killed
+        self._announce(original, findings.save(found, self.settings.directory))  # the run may be killed
         if not hung(answer):  # that has been asked again already
             shrunk = partial(self._shrunk, target, request, answer, original)
             found = isolation.isolate(
