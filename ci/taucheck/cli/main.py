@@ -9,6 +9,7 @@ import sys
 import typer
 
 from taucheck.cli import commands, streams
+from taucheck.runtime.cache import provide_sage_folder
 from taucheck.runtime.progress import say
 from taucheck.spec.errors import Exit, TaucheckError
 
@@ -34,6 +35,7 @@ def application() -> typer.Typer:
 
 def _status() -> int:
     try:
+        provide_sage_folder()
         application()(prog_name="taucheck")
     except SystemExit as ending:
         return int(ending.code or 0)

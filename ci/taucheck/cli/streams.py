@@ -19,13 +19,17 @@ class _Lossy(io.FileIO):
 
 
 def _guarded(stream: TextIO) -> TextIO:
-    buffer = io.BufferedWriter(_Lossy(stream.fileno(), "w", closefd=False))
+    raw: io.FileIO = _Lossy(stream.fileno(), "w", closefd=False)
+    buffer = io.BufferedWriter(raw)
     return io.TextIOWrapper(buffer, stream.encoding, errors="backslashreplace", line_buffering=True)
 
 
 def guard() -> None:
     """A character that the terminal's encoding lacks is shown by its number."""
-    sys.stdout, sys.stderr = (stream and _guarded(stream) for stream in (sys.stdout, sys.stderr))
+    if sys.stdout and sys.stdout is sys.__stdout__:  # neither closed, nor replaced by a caller
+        sys.stdout = _guarded(sys.stdout)
+    if sys.stderr and sys.stderr is sys.__stderr__:
+        sys.stderr = _guarded(sys.stderr)
 
 
 def output_failure() -> OSError | None:

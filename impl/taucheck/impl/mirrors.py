@@ -15,7 +15,12 @@ def _files() -> Iterator[Path]:
     """In conda's order, in which a later file overrides an earlier one."""
     home = Path.home()
     roots = filter(None, map(os.environ.get, ("CONDA_ROOT", "MAMBA_ROOT_PREFIX")))
-    folders = ["/etc/conda", "/var/lib/conda", *roots, user_config_path("conda"), home / ".conda", home]
+    folders = [
+        "/etc/conda",
+        "/var/lib/conda",
+        *roots,
+        *map(str, (user_config_path("conda"), home / ".conda", home)),
+    ]
     for folder in map(Path, filter(None, [*folders, os.environ.get("CONDA_PREFIX")])):
         yield from (folder / name for name in (".condarc", "condarc", ".mambarc"))
         yield from sorted(folder.glob("condarc.d/*.y*ml"))

@@ -48,6 +48,12 @@ def cache_directory(*parts: str) -> Path:
     return path
 
 
+def provide_sage_folder() -> None:
+    """Sage does not start unless it can write to a folder of its own, which by default is in the home."""
+    if "DOT_SAGE" not in os.environ and not _writable(Path("~/.sage").expanduser()):
+        os.environ["DOT_SAGE"] = str(cache_directory("sage"))
+
+
 def _states(folder: Path) -> dict[str, list[int]]:
     found = {}
     for parent, _, names in os.walk(folder):
