@@ -152,6 +152,7 @@ def test_a_linked_adapter_serves_diff_and_eval_and_may_use_a_system_library(tauc
     assert taucheck("replay", *saved(tmp_path)).returncode == 1
 
 
+@pytest.mark.slow
 def test_a_fault_that_needs_earlier_calls_replays(taucheck, library, tmp_path):
     late = PRODUCT + "    static int calls;\n    if (++calls == 100)\n        a.w[0] ^= 1, b.w[0] ^= 2;\n"
     assert taucheck("fuzz", *library(PRODUCT, late), "--op", "field.mul", *LIMIT).returncode == 1

@@ -26,9 +26,9 @@ def _guarded(stream: TextIO) -> TextIO:
 
 def guard() -> None:
     """A character that the terminal's encoding lacks is shown by its number."""
-    if sys.stdout and sys.stdout is sys.__stdout__:  # neither closed, nor replaced by a caller
+    if sys.stdout is sys.__stdout__ and sys.stdout:  # neither closed, nor replaced by a caller
         sys.stdout = _guarded(sys.stdout)
-    if sys.stderr and sys.stderr is sys.__stderr__:
+    if sys.stderr is sys.__stderr__ and sys.stderr:
         sys.stderr = _guarded(sys.stderr)
 
 
