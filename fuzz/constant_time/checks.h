@@ -23,8 +23,8 @@ typedef struct {
 
     /* The same in the types of bec.h, and the digest's signature with the key l and the nonce k. */
     bec_element public_a[3];
-    bec_point public_P, public_Q;
-    uint8_t signature[BEC_MAX_SIGNATURE_SIZE];
+    bec_point public_P, public_Q, minus_P;
+    uint8_t signature[BEC_MAX_SIGNATURE_SIZE], dstu_signature[BEC_MAX_SIGNATURE_SIZE], dstu_P[BEC_MAX_BYTES];
 } secrets;
 
 /* Fills in that last group from the rest. */

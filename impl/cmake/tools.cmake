@@ -57,7 +57,7 @@ add_executable(bec-eval dispatch/eval/main.c dispatch/eval/describe.c)
 target_link_libraries(bec-eval PRIVATE bec_dispatch)
 
 # Each tests/NAME.c is a CTest program, test-NAME.
-set(product_tests forks misuse stack threads toy_multiply)
+set(product_tests forks generator misuse stack threads toy_multiply)
 file(GLOB sources CONFIGURE_DEPENDS tests/*.c)
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)

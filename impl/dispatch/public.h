@@ -24,6 +24,10 @@ static inline bec_status bec_public_result(bec_status status, const bec_call *ca
     return status;
 }
 
+static inline bool bec_full_size(const bec_call *call) {
+    return call->field->words > 1;
+}
+
 /* `ecdsa.sign` as programs call it: the nonce argument is ignored. For the benchmark. */
 bec_handler bec_sign_with_system_nonce;
 

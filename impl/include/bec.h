@@ -1,4 +1,4 @@
-/* libbec: elliptic curves over binary fields, with ECDH and ECDSA.
+/* libbec: elliptic curves over binary fields, with ECDH, ECDSA and DSTU 4145.
  *
  * What holds for every function:
  *
@@ -148,6 +148,27 @@ BEC_API BEC_CHECK bec_status bec_ecdsa_sign(const bec_curve *curve, uint8_t *sig
                                             size_t private_length, const uint8_t *digest,
                                             size_t digest_length, const bec_random *random);
 
+/* An HMAC whose tags have `size` bytes. `compute` writes one to `out`, which overlaps nothing, and returns 0.
+ * Its key and message are secret. */
+#define BEC_MIN_HMAC_SIZE 16
+#define BEC_MAX_HMAC_SIZE 64
+typedef struct bec_hmac {
+    int (*compute)(void *context, uint8_t *out, const uint8_t *key, size_t key_length, const uint8_t *message,
+                   size_t message_length);
+    void *context;
+    size_t size;
+} bec_hmac;
+
+/* The same with the nonce of RFC 6979, which needs no generator. Give the HMAC over the digest's own hash.
+ * `extra` is the additional data of section 3.6: none for the RFC's signatures, or fresh random bytes against
+ * fault attacks. An HMAC that fails gives BEC_ERR_RANDOM. */
+#define BEC_MAX_EXTRA_SIZE 128
+BEC_API BEC_CHECK bec_status bec_ecdsa_sign_deterministic(const bec_curve *curve, uint8_t *signature,
+                                                          size_t signature_length, const uint8_t *private_key,
+                                                          size_t private_length, const uint8_t *digest,
+                                                          size_t digest_length, const bec_hmac *hmac,
+                                                          const uint8_t *extra, size_t extra_length);
+
 /* BEC_OK only for a valid signature. One that is not, whatever its r and s, gives BEC_ERR_SIGNATURE. */
 BEC_API BEC_CHECK bec_status bec_ecdsa_verify(const bec_curve *curve, const bec_point *public_key,
                                               const uint8_t *digest, size_t digest_length,
@@ -162,6 +183,26 @@ BEC_API BEC_CHECK bec_status bec_signature_to_der_vartime(const bec_curve *curve
 BEC_API BEC_CHECK bec_status bec_signature_from_der_vartime(const bec_curve *curve, uint8_t *signature,
                                                             size_t signature_length, const uint8_t *der,
                                                             size_t der_length);
+
+/* ---- DSTU 4145 ----
+ *
+ * The public key of d is -dG: negate the point that bec_generate_key gives. Keys, signatures and statuses are
+ * otherwise as for ECDSA, and big-endian here too. Only the digest is read little-endian; its low m bits
+ * count. */
+
+BEC_API BEC_CHECK bec_status bec_dstu_sign(const bec_curve *curve, uint8_t *signature,
+                                           size_t signature_length, const uint8_t *private_key,
+                                           size_t private_length, const uint8_t *digest, size_t digest_length,
+                                           const bec_random *random);
+BEC_API BEC_CHECK bec_status bec_dstu_verify(const bec_curve *curve, const bec_point *public_key,
+                                             const uint8_t *digest, size_t digest_length,
+                                             const uint8_t *signature, size_t signature_length);
+
+/* Between a valid public key and its x with bit 0 replaced by Tr(y/x), in exactly bec_field_size bytes. */
+BEC_API BEC_CHECK bec_status bec_dstu_compress(const bec_curve *curve, uint8_t *out, size_t length,
+                                               const bec_point *public_key);
+BEC_API BEC_CHECK bec_status bec_dstu_decompress(const bec_curve *curve, bec_point *public_key,
+                                                 const uint8_t *in, size_t length);
 
 /* ---- The curve's field, GF(2^m) ---- */
 

@@ -58,4 +58,15 @@ static inline int fill_seeded(void *context, uint8_t *out, size_t length) {
     return 0;
 }
 
+/* A bec_hmac's `compute` that depends on all its input, and is no HMAC. */
+static inline int stir(void *context, uint8_t *out, const uint8_t *key, size_t size, const uint8_t *message,
+                       size_t length) {
+    uint64_t state = 0;
+    (void)context;
+    for (size_t i = 0; i < size + length; i++)
+        state = state * 1000003 + (i < size ? key[i] : message[i - size]);
+    state |= 1;
+    return fill_seeded(&state, out, size);
+}
+
 #endif

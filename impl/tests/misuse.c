@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "check.h"
+#include "multiword.h"
 
 enum { SLOTS = 5, ROUNDS = 40 };
 
@@ -13,40 +14,48 @@ typedef struct {
     size_t length;
 } slot;
 
+static const bec_hmac hmac = {stir, NULL, 32};
+
 #define AT(i) s[i].memory
 #define SIZED(i) s[i].memory, s[i].length
 #define ROOM(i) s[i].memory, &s[i].length
 
 /* The letters give the kinds of the arguments, in upper case for outputs:
  *
- *   p point   e element   f element bytes   o point octets   k scalar   d private key   h digest   s
- * signature r DER */
-#define FUNCTIONS(X)                                         \
-    X(point_decode, "Po", AT(0), SIZED(1))                   \
-    X(point_encode, "Op", ROOM(0), AT(1), BEC_FORM_HYBRID)   \
-    X(point_validate, "p", AT(0))                            \
-    X(point_negate, "Pp", AT(0), AT(1))                      \
-    X(point_add, "Ppp", AT(0), AT(1), AT(2))                 \
-    X(point_mul, "Pkp", AT(0), SIZED(1), AT(2))              \
-    X(point_mulgen, "Pk", AT(0), SIZED(1))                   \
-    X(point_mul2, "Pkkp", AT(0), SIZED(1), SIZED(2), AT(3))  \
-    X(generate_key, "DP", SIZED(0), AT(1), NULL)             \
-    X(ecdh, "Fdp", SIZED(0), SIZED(1), AT(2))                \
-    X(ecdh_cofactor, "Fdp", SIZED(0), SIZED(1), AT(2))       \
-    X(ecdsa_sign, "Sdh", SIZED(0), SIZED(1), SIZED(2), NULL) \
-    X(ecdsa_verify, "phs", AT(0), SIZED(1), SIZED(2))        \
-    X(signature_to_der_vartime, "Rs", ROOM(0), SIZED(1))     \
-    X(signature_from_der_vartime, "Sr", SIZED(0), SIZED(1))  \
-    X(element_decode, "Ef", AT(0), SIZED(1))                 \
-    X(element_encode, "Fe", SIZED(0), AT(1))                 \
-    X(element_add, "Eee", AT(0), AT(1), AT(2))               \
-    X(element_mul, "Eee", AT(0), AT(1), AT(2))               \
-    X(element_div, "Eee", AT(0), AT(1), AT(2))               \
-    X(element_sqr, "Ee", AT(0), AT(1))                       \
-    X(element_sqrt, "Ee", AT(0), AT(1))                      \
-    X(element_inv, "Ee", AT(0), AT(1))                       \
-    X(element_trace, "Ee", AT(0), AT(1))                     \
-    X(element_halftrace, "Ee", AT(0), AT(1))                 \
+ *   p point      e element       f element bytes   o point octets   c compressed key of DSTU 4145
+ *   k scalar     d private key   h digest          x extra data     s signature   t one of DSTU 4145
+ *   r DER */
+#define FUNCTIONS(X)                                                                   \
+    X(point_decode, "Po", AT(0), SIZED(1))                                             \
+    X(point_encode, "Op", ROOM(0), AT(1), BEC_FORM_HYBRID)                             \
+    X(point_validate, "p", AT(0))                                                      \
+    X(point_negate, "Pp", AT(0), AT(1))                                                \
+    X(point_add, "Ppp", AT(0), AT(1), AT(2))                                           \
+    X(point_mul, "Pkp", AT(0), SIZED(1), AT(2))                                        \
+    X(point_mulgen, "Pk", AT(0), SIZED(1))                                             \
+    X(point_mul2, "Pkkp", AT(0), SIZED(1), SIZED(2), AT(3))                            \
+    X(generate_key, "DP", SIZED(0), AT(1), NULL)                                       \
+    X(ecdh, "Fdp", SIZED(0), SIZED(1), AT(2))                                          \
+    X(ecdh_cofactor, "Fdp", SIZED(0), SIZED(1), AT(2))                                 \
+    X(ecdsa_sign, "Sdh", SIZED(0), SIZED(1), SIZED(2), NULL)                           \
+    X(ecdsa_verify, "phs", AT(0), SIZED(1), SIZED(2))                                  \
+    X(ecdsa_sign_deterministic, "Sdhx", SIZED(0), SIZED(1), SIZED(2), &hmac, SIZED(3)) \
+    X(dstu_sign, "Tdh", SIZED(0), SIZED(1), SIZED(2), NULL)                            \
+    X(dstu_verify, "pht", AT(0), SIZED(1), SIZED(2))                                   \
+    X(dstu_compress, "Cp", SIZED(0), AT(1))                                            \
+    X(dstu_decompress, "Pc", AT(0), SIZED(1))                                          \
+    X(signature_to_der_vartime, "Rs", ROOM(0), SIZED(1))                               \
+    X(signature_from_der_vartime, "Sr", SIZED(0), SIZED(1))                            \
+    X(element_decode, "Ef", AT(0), SIZED(1))                                           \
+    X(element_encode, "Fe", SIZED(0), AT(1))                                           \
+    X(element_add, "Eee", AT(0), AT(1), AT(2))                                         \
+    X(element_mul, "Eee", AT(0), AT(1), AT(2))                                         \
+    X(element_div, "Eee", AT(0), AT(1), AT(2))                                         \
+    X(element_sqr, "Ee", AT(0), AT(1))                                                 \
+    X(element_sqrt, "Ee", AT(0), AT(1))                                                \
+    X(element_inv, "Ee", AT(0), AT(1))                                                 \
+    X(element_trace, "Ee", AT(0), AT(1))                                               \
+    X(element_halftrace, "Ee", AT(0), AT(1))                                           \
     X(element_solve, "Ee", AT(0), AT(1))
 
 #define DEFINE(name, kinds, ...)                          \
@@ -78,10 +87,19 @@ static slot example(char kind) {
 
 static void make_examples(const bec_curve *C) {
     const size_t field = bec_field_size(C), scalar = bec_scalar_size(C);
-    const char kinds[] = "pefokdhsr";
-    const size_t lengths[] = {
-        sizeof(bec_point), sizeof(bec_element), field, BEC_MAX_POINT_SIZE, field, scalar, 32,
-        2 * scalar,        BEC_MAX_DER_SIZE};
+    const char kinds[] = "pefokdhsrxtc";
+    const size_t lengths[] = {sizeof(bec_point),
+                              sizeof(bec_element),
+                              field,
+                              BEC_MAX_POINT_SIZE,
+                              field,
+                              scalar,
+                              32,
+                              2 * scalar,
+                              BEC_MAX_DER_SIZE,
+                              BEC_MAX_EXTRA_SIZE,
+                              2 * scalar,
+                              field};
     for (size_t i = 0; i < BEC_COUNT(lengths); i++) {
         valid[kinds[i] - 'a'].length = lengths[i];
         fill_seeded(&state, valid[kinds[i] - 'a'].bytes, lengths[i]);
@@ -100,6 +118,14 @@ static void make_examples(const bec_curve *C) {
           bec_ecdsa_sign(C, s.memory, s.length, d.memory, scalar, h.memory, h.length, &random) == BEC_OK);
     CHECK(C->name, bec_signature_to_der_vartime(C, example('r').memory, &valid['r' - 'a'].length, s.memory,
                                                 s.length) == BEC_OK);
+    uint8_t minus_d[BEC_MAX_SCALAR_SIZE];
+    bec_scalar k;
+    bec_mw_decode(k.w, C->field->words, d.memory, scalar);
+    bec_mw_sub(k.w, C->n.w, k.w, C->field->words);
+    bec_mw_encode(minus_d, scalar, k.w);
+    CHECK(C->name, bec_dstu_sign(C, example('t').memory, 2 * scalar, minus_d, scalar, h.memory, h.length,
+                                 &random) == BEC_OK);
+    CHECK(C->name, bec_dstu_compress(C, example('c').memory, field, p.memory) == BEC_OK);
 }
 
 static bool is_output(char kind) {
@@ -143,7 +169,7 @@ static bool length_allowed(char kind, size_t length) {
     const size_t right = example(kind).length;
     if (kind == 'O' || kind == 'R')
         return length >= right;
-    return kind == 'h' || (kind == 'k' ? length <= right : length == right);
+    return kind == 'h' || (kind == 'k' || kind == 'x' ? length <= right : length == right);
 }
 
 static void misuse_argument(const bec_curve *C, const function *f, size_t i) {
@@ -167,7 +193,7 @@ static void misuse_argument(const bec_curve *C, const function *f, size_t i) {
     }
 
     /* One byte changed, or all of them. The multiplications are slow and treat all scalars alike. */
-    for (int round = 0; !is_output(kind) && round < (strchr("kdhs", kind) ? 2 : ROUNDS); round++) {
+    for (int round = 0; !is_output(kind) && round < (strchr("kdhstx", kind) ? 2 : ROUNDS); round++) {
         const size_t place = state % good.length, whole = round % 4 == 1;
         memcpy(bytes, good.memory, good.length);
         fill_seeded(&state, bytes + (whole ? 0 : place), whole ? good.length : 1);
@@ -202,6 +228,38 @@ static void misuse_generators(const bec_curve *C) {
         CHECK(C->name, bec_generate_key(C, out, size, &Q, &broken[i]) == expected && all_zero(out, size));
         CHECK(C->name,
               bec_ecdsa_sign(C, out, 2 * size, example('d').memory, size, NULL, 0, &broken[i]) == expected);
+        CHECK(C->name,
+              bec_dstu_sign(C, out, 2 * size, example('d').memory, size, NULL, 0, &broken[i]) == expected);
+    }
+}
+
+/* Counts its calls down, and fails at 0. */
+static int stir_until(void *context, uint8_t *out, const uint8_t *key, size_t size, const uint8_t *message,
+                      size_t length) {
+    return stir(NULL, out, key, size, message, length) != 0 || --*(int *)context == 0;
+}
+
+static bec_status sign_by(const bec_curve *C, const bec_hmac *given) {
+    const size_t size = bec_scalar_size(C);
+    uint8_t out[BEC_MAX_SIGNATURE_SIZE] = {1};
+    const bec_status status =
+        bec_ecdsa_sign_deterministic(C, out, 2 * size, example('d').memory, size, NULL, 0, given, NULL, 0);
+    CHECK(C->name, all_zero(out, 2 * size) == (status != BEC_OK));
+    return status;
+}
+
+static void misuse_hmacs(const bec_curve *C) {
+    const bec_hmac unusable[] = {
+        {NULL, NULL, 32}, {stir, NULL, BEC_MIN_HMAC_SIZE - 1}, {stir, NULL, BEC_MAX_HMAC_SIZE + 1}};
+    CHECK(C->name, sign_by(C, NULL) == BEC_ERR_ARGUMENT);
+    for (size_t i = 0; i < BEC_COUNT(unusable); i++)
+        CHECK(C->name, sign_by(C, &unusable[i]) == BEC_ERR_ARGUMENT);
+    int left = 0;
+    const bec_hmac counting = {stir_until, &left, BEC_MIN_HMAC_SIZE};
+    CHECK(C->name, sign_by(C, &counting) == BEC_OK);
+    for (int call = -left; call > 0; call--) {
+        left = call;
+        CHECK(C->name, sign_by(C, &counting) == BEC_ERR_RANDOM);
     }
 }
 
@@ -214,6 +272,7 @@ static void misuse(const bec_curve *C) {
             misuse_argument(C, f, i);
     }
     misuse_generators(C);
+    misuse_hmacs(C);
 
     uint8_t out[BEC_MAX_DER_SIZE];
     size_t room = sizeof out;

@@ -6,7 +6,18 @@
 #include "check.h"
 
 enum { PROMISED = 48 * 1024, PAINT = 0xa5, SIZE = 256 * 1024 };
-typedef enum { GENERATE, MUL, MULGEN, MUL2, ECDH, SIGN, UNWIPED, VERIFY } operation;
+typedef enum {
+    GENERATE,
+    MUL,
+    MULGEN,
+    MUL2,
+    ECDH,
+    SIGN,
+    SIGN_DETERMINISTIC,
+    SIGN_DSTU,
+    UNWIPED,
+    VERIFY
+} operation;
 
 static _Alignas(4096) unsigned char stack[SIZE], left[2][SIZE];
 static size_t deepest;
@@ -31,8 +42,16 @@ static int fill_small(void *context, uint8_t *out, size_t length) {
     return 0;
 }
 
+static int stir_small(void *context, uint8_t *out, const uint8_t *key, size_t size, const uint8_t *message,
+                      size_t length) {
+    stir(context, out, key, size, message, length);
+    out[0] = 0;
+    return 0;
+}
+
 static BEC_NOINLINE bec_status perform(void) {
     static const bec_random random = {fill_small, &job.state};
+    static const bec_hmac hmac = {stir_small, NULL, BEC_MAX_HMAC_SIZE};
     const bec_curve *C = job.C;
     const size_t size = bec_scalar_size(C);
     switch (job.op) {
@@ -48,6 +67,10 @@ static BEC_NOINLINE bec_status perform(void) {
         return bec_ecdh_cofactor(C, job.out, bec_field_size(C), job.key, size, &job.Q);
     case SIGN:
         return bec_ecdsa_sign(C, job.out, 2 * size, job.key, size, NULL, 0, &random);
+    case SIGN_DETERMINISTIC:
+        return bec_ecdsa_sign_deterministic(C, job.out, 2 * size, job.key, size, NULL, 0, &hmac, NULL, 0);
+    case SIGN_DSTU:
+        return bec_dstu_sign(C, job.out, 2 * size, job.key, size, NULL, 0, &random);
     case UNWIPED:
         bec_affine_mulgen(C, &job.A, &job.k);
         return BEC_OK;

@@ -79,6 +79,7 @@ def test_the_library_needs_no_heap_and_does_no_io(prefix):
         "strlen",
         "strspn",
         "sched_yield",
+        "getpid",
         "getentropy",
     }
     assert imported - {"__stack_chk_fail"} <= allowed

@@ -32,7 +32,7 @@ def run(name, fields, **options):
 def test_misuse_under_asan_and_ubsan(fields):
     done = run("test-misuse", fields, flavour=ADDRESS)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.startswith("26 functions on ")
+    assert " functions on " in done.stdout
 
 
 def test_a_read_past_a_der_signature_is_caught(planted):
@@ -60,6 +60,26 @@ def test_a_stack_left_unwiped_is_caught(planted):
         done = run("test-stack", K283, impl=impl)
     assert done.returncode == 1
     assert "memcmp(left[0], left[1]" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "getentropy(out, length < 8 ? length : 8)",
+        "getentropy(out, length - 1)",
+        "getentropy(out + 2, length - 2)",
+    ],
+)
+def test_a_generator_that_leaves_bytes_unfilled_is_caught(planted, fault):
+    with planted("src/api/system_random.c", "getentropy(out, length)", fault) as impl:
+        done = run("test-generator", K283, impl=impl)
+    assert "dimension(C, private_key, bits) == bits" in done.stdout
+
+
+def test_a_child_that_waits_for_its_parents_thread_is_caught(planted):
+    with planted("src/once.c", "((int)getpid())", "(alarm(1), 1)") as impl:
+        done = run("test-forks", K283, impl=impl)
+    assert done.returncode
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
-/* Arithmetic modulo n, and ECDH, ECDSA and DER through the public functions. */
+/* Arithmetic modulo n, and ECDH, ECDSA, DSTU 4145 and DER through the public functions. */
 #include <string.h>
 
+#include "hmac.h"
 #include "public.h"
 #include "tau.h"
 
@@ -46,11 +47,16 @@ static int give_nonce(void *context, uint8_t *out, size_t length) {
     return 0;
 }
 
-static bec_status sign_by(const bec_call *call, const bec_random *random) {
+typedef bec_status signing(const bec_curve *, uint8_t *, size_t, const uint8_t *, size_t, const uint8_t *,
+                           size_t, const bec_random *);
+typedef bec_status verifying(const bec_curve *, const bec_point *, const uint8_t *, size_t, const uint8_t *,
+                             size_t);
+
+static bec_status sign_by(const bec_call *call, signing *function, const bec_random *random) {
     const size_t size = call->curve->order_bytes;
     uint8_t d[BEC_MAX_SCALAR_SIZE], signature[BEC_MAX_SIGNATURE_SIZE];
-    return signature_result(bec_ecdsa_sign(call->curve, signature, 2 * size, residue_bytes(d, call, 0, 1),
-                                           size, BEC_PUBLIC_BYTES(call, 2), random),
+    return signature_result(function(call->curve, signature, 2 * size, residue_bytes(d, call, 0, 1), size,
+                                     BEC_PUBLIC_BYTES(call, 2), random),
                             call, signature);
 }
 
@@ -59,19 +65,46 @@ static bec_status sign(const bec_call *call) {
     const uint8_t *nonce = residue_bytes(k, call, 1, 1);
     if (bec_int_bit_length_vartime(&call->in[1]->integer) > call->curve->order_bits)
         return BEC_ERR_RANGE; /* drawing would drop the high bits */
-    const bec_status status = sign_by(call, &(bec_random){give_nonce, (void *)&nonce});
+    const bec_status status =
+        sign_by(call, (signing *)call->function, &(bec_random){give_nonce, (void *)&nonce});
     return status == BEC_ERR_RANDOM ? BEC_ERR_RANGE : status;
 }
 
 bec_status bec_sign_with_system_nonce(const bec_call *call) {
-    return sign_by(call, NULL);
+    return sign_by(call, bec_ecdsa_sign, NULL);
+}
+
+static bec_status sign_deterministically(const bec_call *call) {
+    const size_t size = call->curve->order_bytes;
+    const bec_hmac hmac = {bec_hmac_sha, NULL, call->in[1]->octets.count};
+    uint8_t d[BEC_MAX_SCALAR_SIZE], signature[BEC_MAX_SIGNATURE_SIZE];
+    return signature_result(
+        bec_ecdsa_sign_deterministic(call->curve, signature, 2 * size, residue_bytes(d, call, 0, 1), size,
+                                     BEC_PUBLIC_BYTES(call, 1), &hmac, BEC_PUBLIC_BYTES(call, 2)),
+        call, signature);
 }
 
 static bec_status verify(const bec_call *call) {
     uint8_t signature[BEC_MAX_SIGNATURE_SIZE];
     const bec_point Q = bec_public_point(call, 0);
-    return bec_ecdsa_verify(call->curve, &Q, BEC_PUBLIC_BYTES(call, 1), residue_bytes(signature, call, 2, 2),
-                            2 * (size_t)call->curve->order_bytes);
+    return ((verifying *)call->function)(call->curve, &Q, BEC_PUBLIC_BYTES(call, 1),
+                                         residue_bytes(signature, call, 2, 2),
+                                         2 * (size_t)call->curve->order_bytes);
+}
+
+static bec_status compress(const bec_call *call) {
+    uint8_t c[BEC_MAX_FIELD_SIZE];
+    const bec_point P = bec_public_point(call, 0);
+    const bec_status status = bec_dstu_compress(call->curve, c, call->field->bytes, &P);
+    bec_mw_decode(call->out[0]->fe.w, call->field->words, c, call->field->bytes);
+    return status;
+}
+
+static bec_status decompress(const bec_call *call) {
+    uint8_t c[BEC_MAX_FIELD_SIZE];
+    bec_point P;
+    bec_fe_encode(call->field, c, &call->in[0]->fe);
+    return bec_public_result(bec_dstu_decompress(call->curve, &P, c, call->field->bytes), call, &P);
 }
 
 static bec_status der_encode(const bec_call *call) {
@@ -162,8 +195,18 @@ BEC_ROWS(protocols) = {
      .function = BEC_FUNCTION(agreement, bec_ecdh)},
     {OPERATION("ecdh.cofactor", "residue point", "element"), .handler = agree,
      .function = BEC_FUNCTION(agreement, bec_ecdh_cofactor)},
-    {OPERATION("ecdsa.sign", "residue residue digest", "residue residue"), .handler = sign},
-    {OPERATION("ecdsa.verify", "point digest residue residue", ""), .handler = verify},
+    {OPERATION("ecdsa.sign", "residue residue digest", "residue residue"), .handler = sign,
+     .function = BEC_FUNCTION(signing, bec_ecdsa_sign)},
+    {OPERATION("ecdsa.sign.rfc6979", "residue digest octets", "residue residue"),
+     .handler = sign_deterministically, .applies = bec_full_size},
+    {OPERATION("ecdsa.verify", "point digest residue residue", ""), .handler = verify,
+     .function = BEC_FUNCTION(verifying, bec_ecdsa_verify)},
+    {OPERATION("dstu.compress", "point", "element"), .handler = compress},
+    {OPERATION("dstu.decompress", "element", "point"), .handler = decompress},
+    {OPERATION("dstu.sign", "residue residue digest", "residue residue"), .handler = sign,
+     .function = BEC_FUNCTION(signing, bec_dstu_sign)},
+    {OPERATION("dstu.verify", "point digest residue residue", ""), .handler = verify,
+     .function = BEC_FUNCTION(verifying, bec_dstu_verify)},
     {OPERATION("der.encode", "residue residue", "octets"), .handler = der_encode},
     {OPERATION("der.decode", "octets", "residue residue"), .handler = der_decode},
     {0},

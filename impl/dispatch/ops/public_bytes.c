@@ -93,16 +93,12 @@ static bec_status agree(const bec_call *call) {
     return status;
 }
 
-static bool full_size(const bec_call *call) {
-    return call->field->words > 1;
-}
-
 #define ROW(name, kinds, result, function) \
     {.op = (name),                         \
      .on_curve = true,                     \
      .args = (kinds),                      \
      .results = (result),                  \
-     .applies = full_size,                 \
+     .applies = bec_full_size,             \
      .handler = (function)}
 
 BEC_ROWS(public_bytes) = {

@@ -4,9 +4,8 @@
 #include "keys.h"
 #include "multiword.h"
 
-/* e = the digest's leftmost bits, as many as n has, modulo n. */
-static bec_status read_digest(bec_status status, const bec_curve *C, bec_scalar *e, const uint8_t *digest,
-                              size_t length) {
+bec_status bec_digest_read(bec_status status, const bec_curve *C, bec_scalar *e, const uint8_t *digest,
+                           size_t length) {
     const size_t used = length < bec_scalar_size(C) ? length : bec_scalar_size(C);
     status = bec_scalar_read(status, C, e, digest, used, 0, used);
     if (status != BEC_OK)
@@ -53,7 +52,7 @@ static BEC_NOINLINE bec_status sign(const bec_curve *C, uint8_t *signature, size
     bec_status status =
         bec_require(bec_begin(C, signature), signature_length == 2 * bec_scalar_size(C), BEC_ERR_LENGTH);
     status = bec_nonzero_read(status, C, &d, private_key, private_length);
-    status = read_digest(status, C, &e, digest, digest_length);
+    status = bec_digest_read(status, C, &e, digest, digest_length);
     for (int tries = 0; status == BEC_OK; tries++) {
         status = bec_scalar_draw(bec_require(status, tries < BEC_MAX_TRIES, BEC_ERR_RANDOM), C, &k, random);
         if (status == BEC_OK && sign_with(C, bytes, &d, &e, &k) == BEC_OK)
@@ -78,7 +77,7 @@ bec_status bec_ecdsa_verify(const bec_curve *curve, const bec_point *public_key,
     bec_status status =
         bec_require(bec_begin(C, public_key), signature != NULL || signature_length == 0, BEC_ERR_ARGUMENT);
     status = bec_require(status, signature_length == 2 * bec_scalar_size(C), BEC_ERR_LENGTH);
-    status = read_digest(bec_public_read(status, C, &Q, public_key), C, &e, digest, digest_length);
+    status = bec_digest_read(bec_public_read(status, C, &Q, public_key), C, &e, digest, digest_length);
     if (status != BEC_OK)
         return status;
     if (bec_nonzero_read(BEC_OK, C, &r, signature, C->order_bytes) != BEC_OK ||

@@ -11,6 +11,10 @@ bec_status bec_nonzero_read(bec_status status, const bec_curve *C, bec_scalar *d
 /* Validates in full. */
 bec_status bec_public_read(bec_status status, const bec_curve *C, bec_affine *A, const bec_point *Q);
 
+/* ECDSA's e: the digest's leftmost bits, as many as n has, modulo n. */
+bec_status bec_digest_read(bec_status status, const bec_curve *C, bec_scalar *e, const uint8_t *digest,
+                           size_t length);
+
 /* Uniform in 1..n-1. */
 bec_status bec_scalar_draw(bec_status status, const bec_curve *C, bec_scalar *k, const bec_random *random);
 

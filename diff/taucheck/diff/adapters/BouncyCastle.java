@@ -9,15 +9,19 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import org.bouncycastle.asn1.ua.DSTU4145PointEncoder;
 import org.bouncycastle.asn1.x9.X9ECParameters;
 import org.bouncycastle.crypto.BasicAgreement;
+import org.bouncycastle.crypto.DSA;
 import org.bouncycastle.crypto.agreement.ECDHBasicAgreement;
 import org.bouncycastle.crypto.agreement.ECDHCBasicAgreement;
 import org.bouncycastle.crypto.ec.CustomNamedCurves;
 import org.bouncycastle.crypto.params.ECDomainParameters;
 import org.bouncycastle.crypto.params.ECPrivateKeyParameters;
 import org.bouncycastle.crypto.params.ECPublicKeyParameters;
+import org.bouncycastle.crypto.params.ParametersWithRandom;
 import org.bouncycastle.crypto.signers.DSAKCalculator;
+import org.bouncycastle.crypto.signers.DSTU4145Signer;
 import org.bouncycastle.crypto.signers.ECDSASigner;
 import org.bouncycastle.math.ec.ECAlgorithms;
 import org.bouncycastle.math.ec.ECCurve;
@@ -25,6 +29,7 @@ import org.bouncycastle.math.ec.ECFieldElement;
 import org.bouncycastle.math.ec.ECPoint;
 import org.bouncycastle.math.ec.FixedPointCombMultiplier;
 import org.bouncycastle.math.raw.Nat;
+import org.bouncycastle.util.BigIntegers;
 import org.bouncycastle.util.encoders.Hex;
 
 /**
@@ -166,12 +171,52 @@ public final class BouncyCastle {
             case "ecdsa.sign":
                 return sign(args[0], number(args[1]), octets(args[2]));
             case "ecdsa.verify":
-                ECDSASigner verifier = new ECDSASigner();
-                verifier.init(false, publicKey(args[0]));
-                boolean valid = verifier.verifySignature(octets(args[1]), number(args[2]), number(args[3]));
-                return valid ? "ok" : "refused the signature does not verify";
+                return verify(new ECDSASigner(), args);
+            case "dstu.compress":
+                return "ok " + Hex.toHexString(DSTU4145PointEncoder.encodePoint(publicKey(args[0]).getQ()));
+            case "dstu.decompress":
+                ECPoint key = DSTU4145PointEncoder.decodePoint(curve, element(args[0]).getEncoded());
+                return ok(new ECPublicKeyParameters(key, domain).getQ());
+            case "dstu.sign":
+                return signByDstu(number(args[0]), number(args[1]), octets(args[2]));
+            case "dstu.verify":
+                return verify(new DSTU4145Signer(), args);
             default:
                 return UNSUPPORTED;
+        }
+    }
+
+    private String verify(DSA verifier, String[] args) {
+        verifier.init(false, publicKey(args[0]));
+        boolean valid = verifier.verifySignature(octets(args[1]), number(args[2]), number(args[3]));
+        return valid ? "ok" : "refused the signature does not verify";
+    }
+
+    /** The signer draws one bit fewer than n has. A longer nonce is reached by negating it, the key and s. */
+    private String signByDstu(BigInteger d, BigInteger e, byte[] digest) {
+        BigInteger n = domain.getN();
+        if (e.signum() == 0 || e.compareTo(n) >= 0) {
+            return UNSUPPORTED;
+        }
+        boolean negated = e.bitLength() == n.bitLength();
+        ECPrivateKeyParameters key = new ECPrivateKeyParameters(negated ? n.subtract(d) : d, domain);
+        DSTU4145Signer signer = new DSTU4145Signer();
+        signer.init(true, new ParametersWithRandom(key, new OneDraw(negated ? n.subtract(e) : e)));
+        BigInteger[] signature = signer.generateSignature(digest);
+        BigInteger s = negated ? n.subtract(signature[1]) : signature[1];
+        return "ok " + signature[0].toString(16) + " " + s.toString(16);
+    }
+
+    private static final class OneDraw extends SecureRandom {
+        private final OneNonce nonce;
+
+        OneDraw(BigInteger e) {
+            nonce = new OneNonce(e);
+        }
+
+        @Override
+        public void nextBytes(byte[] out) {
+            BigIntegers.asUnsignedByteArray(nonce.nextK(), out, 0, out.length);
         }
     }
 

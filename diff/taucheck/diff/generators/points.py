@@ -99,6 +99,13 @@ def _malformed(C: Curve, P: Point) -> list[Family]:
                 return F.integer(u), F.integer(u * F.halftrace(c + 1))
         raise AssertionError
 
+    def near_miss(place: int) -> Iterator[tuple[int, int]]:
+        """A point of y² + xy = x³ + ax² + b + z^place, which misses the equation in that bit only."""
+        for u in (F.element(x ^ i) for i in range(min(64, 1 << C.m)) if x != i):
+            if C.m % 2 and not F.trace(c := u + C.a + (C.b + F.element(1 << place)) / (u * u)):
+                yield F.integer(u), F.integer(u * F.halftrace(c))
+                return
+
     def flipped(octets: bytes) -> bytes:
         return bytes([octets[0] ^ 1]) + octets[1:]
 
@@ -108,8 +115,10 @@ def _malformed(C: Curve, P: Point) -> list[Family]:
                 yield pack(UNCOMPRESSED, u, v)
 
     whole, short = pack(UNCOMPRESSED, x, y), encoding.encode(C, P, COMPRESSED)
+    places = sorted({C.m - 1, *range(0, C.m, WORD // 2)}, reverse=True)
     lists: dict[str, Iterable[bytes]] = {
         "one bit flipped": off([(gx, gy ^ 1), (x, y ^ 1 << C.m - 1), (x ^ 1, y), (x, y ^ 1 << C.m // 2)]),
+        "off the curve in one word": off(itertools.chain.from_iterable(map(near_miss, places))),
         "small order on another curve": off([(0, 0), (0, 1), (1, 0), (1, 1), (0, y)]),
         "x valid once reduced": [pack(UNCOMPRESSED, x ^ f, y), pack(short[0], x ^ f), pack(COMPRESSED, f)],
         "y valid once reduced": [pack(UNCOMPRESSED, x, y ^ f)],
@@ -122,6 +131,7 @@ def _malformed(C: Curve, P: Point) -> list[Family]:
         "prefix of another length": [pack(COMPRESSED, x, y), pack(UNCOMPRESSED, x), pack(HYBRID, x)],
         "truncated": [whole[:-1], short[:-1], whole[:1], short[:1], whole[1:]],
         "trailing bytes": [whole + b"\x00", short + b"\x00", whole * 4],
+        "right length modulo 256": [octets + bytes(256) for octets in (whole, short, b"\x00")],
         "padded infinity": [bytes(2), pack(0, 0), pack(0, 0, 0)],
         "no bytes": [b""],
     }

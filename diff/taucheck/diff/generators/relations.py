@@ -42,7 +42,7 @@ def relations(op: Operation, space: Space) -> list[Relation]:
             found += _numbers(kinds[i], space, i, j)
     if kinds == ("element",) * 4:
         found.append(Relation("equal products", lambda args, *_: {2: args[1], 3: args[0]}))
-    if special := _BY_SIGNATURE.get(kinds):
+    if special := _BY_OPERATION.get(op.name) or _BY_SIGNATURE.get(kinds):
         found[:0] = special(space)
     return found
 
@@ -167,8 +167,7 @@ def _verifying(space: Space) -> Iterator[Relation]:
         yield Relation(name, partial(altered, i, change))
 
 
-_BY_SIGNATURE = {
-    ("scalar", "scalar", "point"): _double_products,
-    ("residue", "residue", "digest"): _signing,
-    ("point", "digest", "residue", "residue"): _verifying,
+_BY_OPERATION = {"ecdsa.sign": _signing, "ecdsa.verify": _verifying}
+_BY_SIGNATURE: dict[tuple[str, ...], Callable[[Space], Iterator[Relation]]] = {
+    ("scalar", "scalar", "point"): _double_products
 }

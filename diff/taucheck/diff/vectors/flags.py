@@ -25,7 +25,7 @@ def table() -> dict[str, dict[str, Any]]:
 
 def of_class(op: Operation, kind: str, name: str) -> list[str]:
     if (kind, name) == RARE:
-        return ["SignatureEdgeCase" if op.name.startswith("ecdsa") else "RecodingEdgeCase"]
+        return ["SignatureEdgeCase" if op.name.startswith(("ecdsa", "dstu")) else "RecodingEdgeCase"]
     return [flag for flag, row in table().items() if name in row.get(_KEYS.get(kind, kind), ())]
 
 

@@ -23,18 +23,28 @@ def _digest_of(C: Curve, e: int) -> bytes:
     return (e << (8 * size - C.n.bit_length())).to_bytes(size)
 
 
-def _key_and_nonce(C: Curve) -> tuple[int, int]:
+def key_and_nonce(C: Curve) -> tuple[int, int]:
     return pow(3, 1001, C.n) or 1, pow(5, 1001, C.n) or 1
+
+
+def near_misses(r: int, bound: int) -> list[int]:
+    """Numbers in 1..bound − 1 that differ from r in one place only: at either end of each 32 bits.
+
+    A comparison that leaves out a word, half of one, or the first or last byte takes one of them for r.
+    """
+    bits = bound.bit_length()
+    places = {place for start in range(0, bits, 32) for place in (start, min(start + 31, bits - 2))}
+    return [r ^ 1 << place for place in sorted(places, reverse=True) if 0 < r ^ 1 << place < bound]
 
 
 def _digests(C: Curve) -> list[bytes]:
     """Empty, either side of the order's length, far longer, and values that are not below n."""
     size = C.params.order_bytes
-    return [b"", *(b"\xff" * length for length in (size - 1, size, size + 1, 200)), _digest_of(C, C.n)]
+    return [b"", *(b"\xff" * length for length in (size - 1, size, size + 1, 256, 257)), _digest_of(C, C.n)]
 
 
 def signing(C: Curve) -> Iterator[tuple[int, int, bytes]]:
-    d, k = _key_and_nonce(C)
+    d, k = key_and_nonce(C)
     yield from ((d, k, digest) for digest in _digests(C))
     r = abscissa(C, C.multiply(k, C.G))
     for s in (0, 1, C.n - 1):
@@ -53,13 +63,18 @@ def _point_from(C: Curve, start: int) -> Point:
 
 
 def verification(C: Curve) -> Iterator[tuple[Point, bytes, int, int]]:
-    n, (d, k) = C.n, _key_and_nonce(C)
+    n, (d, k) = C.n, key_and_nonce(C)
     Q, r = C.multiply(d, C.G), abscissa(C, C.multiply(k, C.G))
 
     def signed(digest: bytes) -> tuple[Point, bytes, int, int]:
         return Q, digest, r, (digest_value(C, digest) + r * d) * inv(C, k) % n
 
     yield from map(signed, _digests(C)[::2])  # the empty one has u1 = 0
+    # With u1 and u2 fixed, so is R, and s and the digest can be solved for whatever r is claimed.
+    u2 = pow(7, 1000, n) or 1
+    for wrong in near_misses(r, n):
+        fitting = wrong * inv(C, u2) % n
+        yield Q, _digest_of(C, (fitting * k - wrong * d) % n), wrong, fitting
     yield signed(_digest_of(C, r * d % n))  # u1·G = u2·Q, so the last addition is a doubling
     yield signed(_digest_of(C, (k - r * d) % n))  # s = 1
     yield Q, _digest_of(C, -r * d % n), r, 1  # u1·G + u2·Q is infinity
@@ -103,5 +118,11 @@ def der_strings(C: Curve) -> Iterator[tuple[bytes]]:
     yield from ((der_item(SEQUENCE, r + s + extra),) for extra in (b"\x00", s))
     yield from ((header + s + s,) for header in (b"\x31\x06", b"\x30\x05", b"\x30\x07", b"\x30\x81\x06"))
     yield from (
-        (der,) for der in (good + b"\x00", b"\x30\x80" + s + s + b"\x00\x00", b"\x30\x82\x00\x06" + s + s)
+        (der,)
+        for der in (
+            good + b"\x00",
+            good + bytes(256),
+            b"\x30\x80" + s + s + b"\x00\x00",
+            b"\x30\x82\x00\x06" + s + s,
+        )
     )

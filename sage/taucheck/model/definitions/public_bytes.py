@@ -83,12 +83,12 @@ def streams(C: Curve) -> Iterator[tuple[bytes]]:
 def _encodings(C: Curve) -> list[bytes]:
     G = encode(C, C.G)
     valid = [encode(C, C.G, COMPRESSED), encode(C, -C.G, HYBRID), encode(C, C.O), encode(C, C.G + C.T)]
-    return [G, *valid, G[:-1], G[:-1] + bytes([G[-1] ^ 1])]
+    return [G, *valid, G[:-1], G + bytes(256), G[:-1] + bytes([G[-1] ^ 1])]
 
 
 def point_strings(C: Curve) -> Iterator[tuple[bytes, bytes, bytes]]:
     G, *others = _encodings(C)
-    yield from ((k, G, G) for k in (b"\x03", b"\x02", b"\x01"))
+    yield from ((k, G, G) for k in (b"\x03", b"\x02", b"\x01", b"\x03" + bytes(256)))
     for other in others:
         yield from ((b"\x03", other, G), (b"\x03", G, other))
 
@@ -96,11 +96,11 @@ def point_strings(C: Curve) -> Iterator[tuple[bytes, bytes, bytes]]:
 def element_strings(C: Curve) -> Iterator[tuple[bytes, bytes]]:
     x, y = _octets(C, C.G[0]), _octets(C, C.G[1])
     yield x, y
-    for other in (b"\0" + x, x[1:], (2**C.m).to_bytes(len(x)), (2**C.m - 1).to_bytes(len(x))):
+    for other in (b"\0" + x, x[1:], x + bytes(256), (2**C.m).to_bytes(len(x)), (2**C.m - 1).to_bytes(len(x))):
         yield from ((x, other), (other, y))
 
 
 def key_strings(C: Curve) -> Iterator[tuple[bytes, bytes]]:
     d, encodings = (3).to_bytes(C.params.order_bytes), _encodings(C)
     yield from ((d, Q) for Q in encodings)
-    yield from ((other, encodings[0]) for other in (d[1:], b"\0" + d))
+    yield from ((other, encodings[0]) for other in (d[1:], b"\0" + d, d + bytes(256)))
