@@ -7,10 +7,12 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from taucheck.bench.ratios import Speedup
+from taucheck.bench.rows import BASELINE
 from taucheck.bench.timing import Timing
-from taucheck.spec.backends import BACKENDS
 
-_YARDSTICKS = ("x25519", "p256")
+NOTICEABLE = 0.01
+"""Two builds are said to differ if the whole confidence interval is further than this from 1."""
 
 
 def _time(ns: float) -> str:
@@ -24,12 +26,25 @@ def _table(*headings: str) -> Table:
     return table
 
 
+def _speedup(speedup: Speedup | None) -> str:
+    return f"{speedup.ratio:.2f}× ±{50 * speedup.spread:2.0f}%" if speedup else ""
+
+
+def _change(speedup: Speedup | None) -> str:
+    if not speedup:
+        return ""
+    verdict = (
+        "SLOWER " if speedup.high < 1 - NOTICEABLE else "faster " if speedup.low > 1 + NOTICEABLE else ""
+    )
+    return f"{verdict}{speedup.ratio:.3f}× ({speedup.low:.3f} to {speedup.high:.3f})"
+
+
 def show(timings: Sequence[Timing]) -> None:
     console = Console(highlight=False, markup=False)
     if not console.is_terminal:
         console.width = 200
     found = {(t.op, t.curve, t.target): t for t in timings}
-    targets = list(dict.fromkeys(t.target for t in timings))
+    targets = list(dict.fromkeys(t.target for t in timings if not t.target.endswith(BASELINE)))
     names = list(dict.fromkeys((t.op, t.curve) for t in timings))
 
     times = _table("operation", "curve", *targets)
@@ -38,16 +53,21 @@ def show(timings: Sequence[Timing]) -> None:
         times.add_row(*name, *(f"{_time(t.ns)} ±{50 * t.spread:2.0f}%" if t else "" for t in cells))
     console.print(times, "Medians of one call, ± half the interquartile range.", sep="\n")
 
-    backends = [target for target in targets if target in BACKENDS]
-    ratios = _table("speed-up of", "over", *backends)
-    for peer in (t for t in timings if t.target not in BACKENDS):
-        curve = "sect283k1" if peer.curve in _YARDSTICKS else peer.curve
-        ours = [found.get((peer.op, curve, backend)) for backend in backends]
-        over = f"{peer.target} {peer.curve}" if peer.curve in _YARDSTICKS else peer.target
-        if any(ours):
-            ratios.add_row(f"{peer.op} {curve}", over, *(f"{peer.ns / t.ns:.2f}×" if t else "" for t in ours))
-    if ratios.row_count:
-        console.print("", ratios, sep="\n")
+    backends = list(dict.fromkeys(t.target for t in timings if t.over))
+    ratios, changes = _table("speed-up of", "over", *backends), _table("operation", "curve", *backends)
+    for name in names:
+        overs = [found[*name, b].over if (*name, b) in found else {} for b in backends]
+        for rival in dict.fromkeys(rival for over in overs for rival in over):
+            if rival == BASELINE.strip():
+                changes.add_row(*name, *(_change(over.get(rival)) for over in overs))
+            else:
+                ratios.add_row(" ".join(name), rival, *(_speedup(over.get(rival)) for over in overs))
+    for table, caption in (
+        (ratios, "Medians of the ratios of neighbouring samples, ± half the interquartile range."),
+        (changes, "Speed-ups over the other build, with 95% confidence intervals."),
+    ):
+        if table.row_count:
+            console.print("", table, caption, sep="\n")
 
 
 def plot(timings: Sequence[Timing], path: Path) -> None:

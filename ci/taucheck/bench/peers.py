@@ -1,15 +1,14 @@
 """Builds the programs that time other libraries."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
-from filelock import FileLock
-
 from taucheck.impl import toolchain
-from taucheck.impl.build import build
+from taucheck.impl.build import build, compiled
 from taucheck.impl.source import source_directory
-from taucheck.runtime.cache import cache_directory
+from taucheck.runtime import children
+from taucheck.runtime.cache import cache_directory, exclusive
+from taucheck.spec import processor
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Field
 
@@ -34,32 +33,21 @@ def openssl(fields: tuple[Field, ...], impl: Path | None) -> Path:
         raise
 
 
-def _run(what: str, *command: str | Path, cwd: Path) -> None:
-    done = subprocess.run(
-        command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
-    if done.returncode:
-        raise CouldNotCheck(f"{what} failed: {done.stderr.strip()[-300:]}")
-
-
 def xs233() -> Path:
     """Fetched into the user's cache, and compiled with the flags of its own build. It is never shipped."""
+    if not processor.flags() >= {"avx2", "pclmulqdq"}:
+        raise CouldNotCheck("this processor lacks its instructions")
     home, ours = cache_directory("peers", "xs233"), source_directory()
-    theirs, program = home / "vendor" / "xs233-sys" / "c-xs233", home / "time-xs233"
-    with FileLock(home / "lock"):
+    theirs = home / "vendor" / "xs233-sys" / "c-xs233"
+    with exclusive(home):
         if not (home / "fetched").exists():
             if not (cargo := shutil.which("cargo")):
                 raise CouldNotCheck("cargo, which fetches it, is not on the path")
             (home / "Cargo.toml").write_text(_XS233_MANIFEST)
             (home / "lib.rs").touch()
-            _run("fetching it", cargo, "vendor", "--quiet", "--respect-source-config", cwd=home)
+            children.output([cargo, "vendor", "--quiet", "--respect-source-config"], "fetching it", cwd=home)
             (home / "fetched").touch()
-        sources = [ours / name for name in ("bench/timer/timer.c", "bench/timer/xs233.c", "src/multiword.c")]
-        sources += [theirs / "xsk233.c", theirs / "xsb233.c"]
-        compiler = toolchain.default_compiler()
-        if not program.exists() or any(
-            p.stat().st_mtime > program.stat().st_mtime for p in (*sources, compiler)
-        ):
-            flags = ("-O2", "-mpclmul", "-mavx2", f"-I{theirs}", f"-I{ours / 'src'}")
-            _run("compiling it", compiler, *flags, *sources, "-o", program, cwd=home)
-    return program
+    sources = [ours / name for name in ("bench/timer/timer.c", "bench/timer/xs233.c", "src/multiword.c")]
+    sources += [theirs / "xsk233.c", theirs / "xsb233.c"]
+    flags = ("-O2", "-mpclmul", "-mavx2", f"-I{theirs}", f"-I{ours / 'src'}")
+    return compiled([toolchain.default_compiler(), *flags, *sources], sources)

@@ -1,7 +1,6 @@
 """One run of the benchmark: which rows, by which programs."""
 
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from taucheck.bench.timing import Timing, measure
 from taucheck.diff.process import LineProcess
 from taucheck.evidence.stage import Settings
 from taucheck.impl.build import build
+from taucheck.runtime.progress import say
 from taucheck.spec.backends import cross_built, on_processor
 from taucheck.spec.catalogue import Choice, Operation, find_operation, operations
 from taucheck.spec.errors import CouldNotCheck
@@ -49,14 +49,11 @@ class Subject:
         return [c for c in exists if (c == chosen if ":" in self.only else c.variant is chosen.variant)]
 
 
-def _not_run(target: str, reason: object) -> None:
-    print(f"taucheck: not run: {target}: {reason}", file=sys.stderr)
-
-
-def _commands(settings: Settings, required: Sequence[str]) -> dict[str, list[str]]:
+def _commands(settings: Settings, required: Sequence[str], against: Path | None) -> dict[str, list[str]]:
     """OpenSSL and the `required` targets have to be there; any other is reported as not run."""
     fields = settings.selection.fields
     built = build(fields, ["bec-eval", "bec-time"], impl=settings.impl)
+    baseline = build(fields, ["bec-eval", "bec-time"], impl=against) if against else None
     builders: dict[str, Callable[[], Path]] = {
         "openssl": partial(peers.openssl, fields, settings.impl),
         "xs233": peers.xs233,
@@ -66,6 +63,8 @@ def _commands(settings: Settings, required: Sequence[str]) -> dict[str, list[str
         try:
             if target in on_processor():
                 commands[target] = [str(built.program("bec-time")), target]
+                if baseline and target in baseline.backends:
+                    commands[target + rows.BASELINE] = [str(baseline.program("bec-time")), target]
             elif cross_built(target):
                 raise CouldNotCheck("it needs an AArch64 processor, since an emulator's times mean nothing")
             elif target not in builders:
@@ -75,7 +74,7 @@ def _commands(settings: Settings, required: Sequence[str]) -> dict[str, list[str
         except CouldNotCheck as error:
             if target == "openssl" or target in required:
                 raise CouldNotCheck(f"cannot time {target}: {error}") from None
-            _not_run(target, error)
+            say(f"not run: {target}: {error}")
     return commands
 
 
@@ -86,23 +85,30 @@ def _rows(
         op = subject.op
         if (op.on == "curve") != isinstance(domain, Curve) or not op.applies(domain):
             continue
-        for backend in (target for target in targets if target not in PEERS):
-            for choice in subject.choices(domain, backend):
-                yield rows.catalogue_row(op, choice, domain, backend, seed)
+        backends = [target for target in targets if target not in PEERS]
+        choices = {name: subject.choices(domain, name.removesuffix(rows.BASELINE)) for name in backends}
+        for choice in dict.fromkeys(choice for own in choices.values() for choice in own):
+            for name in (name for name in backends if choice in choices[name]):
+                yield rows.catalogue_row(op, choice, domain, name, seed)
         if isinstance(domain, Curve):
             yield from (row for row in rows.peer_rows(op, domain, seed) if row.target in targets)
-            if (op.name, domain.name) == ("point.mul", "sect283k1") and "openssl" in targets:
+            if (op.name, domain.name) == ("point.mul", rows.YARDSTICK_CURVE) and "openssl" in targets:
                 yield from rows.yardstick_rows(seed)
 
 
 def run(
-    subjects: Sequence[Subject], settings: Settings, rounds: int, *, required: Sequence[str]
+    subjects: Sequence[Subject],
+    settings: Settings,
+    rounds: int,
+    *,
+    required: Sequence[str],
+    against: Path | None,
 ) -> list[Timing]:
     """The rows of one curve take turns; the curves follow one another."""
     for subject in subjects:
         if subject.only:
             subject.op.choose(subject.only)  # a wrong name is refused before anything is built
-    commands = _commands(settings, required)
+    commands = _commands(settings, required, against)
     if not any(subject.variants or subject.only for subject in subjects):  # some variants need two cores
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # so all programs have the same core's luck
     timings: list[Timing] = []
@@ -113,7 +119,7 @@ def run(
         domains: list[Domain] = [*settings.selection.fields, *settings.selection.curves]
         for domain in domains:
             if group := list(_rows(subjects, domain, list(programs), settings.seed)):
-                print(f"taucheck: timing {domain.name}", file=sys.stderr)
+                say(f"timing {domain.name}")
                 timings += measure(group, programs, rounds)
     if not timings:
         raise CouldNotCheck("nothing to time: these operations do not exist on these curves and targets")

@@ -14,6 +14,10 @@ from taucheck.spec.kinds import Kind, Value
 from taucheck.spec.parameters import Curve, Domain
 from taucheck.spec.protocol import Reply, Request, Status
 
+BASELINE = " baseline"
+"""After a backend's name, the same backend in the build that is compared with."""
+YARDSTICKS, YARDSTICK_CURVE = ("x25519", "p256"), "sect283k1"
+"""What a user might pick in place of a binary curve, and the binary curve of their strength."""
 INPUTS = 8
 BATCH = 8
 _TRIES = 40
@@ -140,9 +144,8 @@ def peer_rows(op: Operation, curve: Curve, seed: int) -> Iterator[Row]:
 
 
 def yardstick_rows(seed: int) -> Iterator[Row]:
-    """What a user might pick in place of a binary curve."""
     rng = random.Random(seed)
-    for curve in ("x25519", "p256"):
+    for curve in YARDSTICKS:
         lines = (
             f"point.mul {curve} {rng.getrandbits(255):x} {rng.getrandbits(255):x}" for _ in range(INPUTS)
         )

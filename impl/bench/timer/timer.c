@@ -14,9 +14,9 @@ typedef struct {
 
 static row rows[MAX_ROWS];
 
-static double now(void) {
+static double now(clockid_t clock) {
     struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
+    clock_gettime(clock, &t);
     return (double)t.tv_sec * 1e9 + (double)t.tv_nsec;
 }
 
@@ -27,11 +27,15 @@ static void run_all(const row *r, unsigned long passes) {
     }
 }
 
+/* Processor time leaves out the turns of other programs, which would weigh most on the slowest rows. The wall
+ * clock gives less only for a variant with two threads, or by the cost of reading the other clock. */
 static void time_row(const row *r, unsigned long passes) {
     timer_run(r->inputs[0]); /* another row or program has had the caches since this one last ran */
-    const double start = now();
+    const double processor_start = now(CLOCK_PROCESS_CPUTIME_ID), wall_start = now(CLOCK_MONOTONIC);
     run_all(r, passes);
-    printf("ok %.3f", (now() - start) / (double)(passes * r->count));
+    const double wall = now(CLOCK_MONOTONIC) - wall_start;
+    const double processor = now(CLOCK_PROCESS_CPUTIME_ID) - processor_start;
+    printf("ok %.3f", (wall < processor ? wall : processor) / (double)(passes * r->count));
 }
 
 static void clear(void) {

@@ -18,4 +18,4 @@ def source_directory(impl: Path | None = None) -> Path:
         if _is_library(candidate):
             return candidate.resolve()
     problem = "has no CMakeLists.txt and include/bec.h" if impl.is_dir() else "is not a folder"
-    raise BadInput(f"{impl} {problem}; --impl takes a copy of the folder impl")
+    raise BadInput(f"{impl} {problem}; a copy of the folder impl is needed")

@@ -36,7 +36,14 @@ def bench(
             "--plot", metavar="FILE", help="Draw the times; --peers draws DIR/bench.svg by default."
         ),
     ] = None,
-    rounds: Annotated[int, typer.Option("--rounds", min=3, max=10_000, help="Samples for each row.")] = 21,
+    against: Annotated[
+        Path | None,
+        typer.Option("--against", metavar="DIR", help="Compare with this copy of the C library's folder."),
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        typer.Option("--rounds", min=3, max=10_000, help="Samples for each row: 21, or 105 with --against."),
+    ] = None,
     seed: options.Seed = 0,
     impl: options.Impl = None,
     directory: options.Directory = Path(".taucheck"),
@@ -59,8 +66,9 @@ def bench(
         raise BadInput(f"the plot's name must end in one of {', '.join(_PLOT_FORMATS)}")
     options.check_writable(json_file, plot)
 
+    rounds = rounds or (105 if against else 21)
     run = provenance.begin(settings, measurements.BENCH, timed=True)
-    timings = plan.run(subjects, settings, rounds, required=named)
+    timings = plan.run(subjects, settings, rounds, required=named, against=against)
     run.keep(list(measurements.of_bench(timings, rounds, seed)))
     if json_file:
         json_file.write_text(
