@@ -55,6 +55,9 @@ def test_the_stage_reaches_every_operation_and_variant_and_repeats_itself(tmp_pa
     ops = [op for op in operations().values() if op.applies(curve)]
     variants = {f"{op.name}/{choice}" for op in ops for choice in op.choices(curve, ran[-1].target)}
     assert {record.subject for record in ran} >= {op.name for op in ops} | variants
+    runs = {record.subject: record.count for record in ran}
+    assert min(runs["point.decode"], runs["field.inv"], runs["scalar.inv"]) >= stage.PRODUCT_MUTANTS
+    assert min(runs["point.mul"], runs["ecdsa.verify"]) >= 50
     assert gate(tmp_path) == records
 
 

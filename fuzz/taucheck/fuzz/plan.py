@@ -23,6 +23,8 @@ BRIEF_CASES = 80
 """The boundary cases of an operation in a plan that is not thorough."""
 SHARE = 1_000_000
 """Nanoseconds that an operation has in each turn, and that each of its variants adds."""
+UNTIMED_CASE = 2000
+"""What a case that Sage does not see takes from that share in a run without a clock, as in `target.c`."""
 
 
 class Mode(IntEnum):
@@ -90,10 +92,11 @@ class Plan:
         thorough: bool,
         also: Iterable[str] = (),
         variants: bool = True,
+        share: int = SHARE,
     ) -> None:
         """Unless it is `thorough`, a plan covers parameters pairwise, with the heads in `also` besides."""
         self.backends, self.seed = tuple(backends), seed
-        self._also, self._variants = set(also), variants
+        self._also, self._variants, self._share = set(also), variants, share
         by_domain = defaultdict(list)
         for op, domain in questions:
             by_domain[domain].append(op)
@@ -132,7 +135,7 @@ class Plan:
             yield from (kind.format(value, domain) for value in values)
         for question in questions:
             op, forms = question.op, question.forms
-            share = SHARE * len({form.choice and form.choice.variant for form in forms})
+            share = self._share * len({form.choice and form.choice.variant for form in forms})
             yield f"{not op.judge:d} {bool(op.optional):d} {share} {len(question.cases)} {len(forms)}"
             for slots in (op.args, op.results):
                 yield " ".join(str(kinds.index(slot.kind)) for slot in slots)

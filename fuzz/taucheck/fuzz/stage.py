@@ -4,7 +4,7 @@ Its lengths are counts and not times, so the same seed gives the same run.
 """
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -18,10 +18,11 @@ from taucheck.evidence.stage import Job, Settings
 from taucheck.fuzz import builds, corpus
 from taucheck.fuzz.engine import Engine
 from taucheck.fuzz.judge import Judge
-from taucheck.fuzz.plan import BRIEF_CASES, Lane, Mode, Plan
+from taucheck.fuzz.plan import BRIEF_CASES, UNTIMED_CASE, Lane, Mode, Plan
 from taucheck.impl import index as c_index
 from taucheck.impl.build import Build
 from taucheck.spec.backends import NATIVE_BACKENDS
+from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Domain
 
@@ -30,7 +31,11 @@ CLAIM = "no sanitizer report, and no answer that differs from another backend's 
 METHOD = "libFuzzer under ASan and UBSan"
 
 MUTANTS = 300
-"""For each field and each curve."""
+"""That Sage judges, for each field and each curve."""
+PRODUCT_MUTANTS = 1000
+"""For each operation of the product library. Sage sees only those on which the backends differ."""
+PRODUCT_MULTIPLICATIONS = 160, 32
+"""The same if it multiplies points: at m = 163, and the least. Between them it falls as the cost rises."""
 _CASES = {(False, False): BRIEF_CASES, (False, True): 4, (True, False): 2, (True, True): 1}
 """Boundary cases for a form, by whether it multiplies points and whether it is a variant."""
 
@@ -70,23 +75,48 @@ def _boundary(plan: Plan) -> Iterator[str]:
             yield from (f"{form.head} {arguments}".rstrip() for arguments in cases)
 
 
-def _check(built: Build, settings: Settings, domain: Domain, stored: list[str]) -> list[Evidence]:
-    scope, backends = Scope(), [name for name in built.backends if name in settings.backends]
-    questions = [pair for pair in scope.questions(settings.selection, outside=False) if pair[1] == domain]
-    plan = Plan(questions, backends, scope, settings.seed, thorough=False, also=map(corpus.head, stored))
+def _mutants(op: Operation, domain: Domain) -> int:
+    most, least = PRODUCT_MULTIPLICATIONS
+    return max(least, most * 163**2 // max(163, domain.field.m) ** 2) if multiplies(op) else PRODUCT_MUTANTS
+
+
+def _fuzz(
+    built: Build, settings: Settings, plan: Plan, *rounds: tuple[Mode, Sequence[str], int]
+) -> list[Evidence]:
+    """A round is which answers go to Sage, the lines to start from, and how many mutants follow."""
     # libFuzzer takes the seed 0 to mean the clock.
     flags = [f"-seed={settings.seed + 1}", "-reload=0", "-use_value_profile=1"]
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="taucheck-fuzz-")))
         judge = Judge(plan, built, settings, stack)
 
-        def run(mode: Mode, lines: list[str], mutants: int) -> bool:
+        def run(mode: Mode, lines: Sequence[str], mutants: int) -> bool:
             folder = corpus.unpack(lines, Path(tempfile.mkdtemp(dir=scratch)))
             return Engine(judge).run(mode, [folder], [*flags, f"-runs={len(lines) + mutants}"], timed=False)
 
-        # The stage `diff` puts the boundary cases to Sage. Here they meet the sanitizers.
-        finished = run(Mode.DISPUTES, list(_boundary(plan)), 0) and run(Mode.ALL, stored, MUTANTS)
-        return list(evidence(judge, finished))
+        return list(evidence(judge, all(run(*each) for each in rounds)))
+
+
+def _check(built: Build, settings: Settings, domain: Domain, stored: list[str]) -> list[Evidence]:
+    """Every form meets the sanitizers. Most of the mutants then go to the code that ships."""
+    scope, backends = Scope(), [name for name in built.backends if name in settings.backends]
+    questions = [pair for pair in scope.questions(settings.selection, outside=False) if pair[1] == domain]
+    planned = partial(Plan, backends=backends, scope=scope, seed=settings.seed, thorough=False)
+    plan = planned(questions, also=map(corpus.head, stored))
+    # The stage `diff` puts the boundary cases to Sage.
+    rounds = (Mode.DISPUTES, list(_boundary(plan)), 0), (Mode.ALL, stored, MUTANTS)
+    records = {(r.subject, r.target): r for r in _fuzz(built, settings, plan, *rounds)}
+
+    code = c_index.index(settings.impl)
+    product = [op for op, _ in questions if code.locate(op.c).startswith("impl/src/")]
+    for count in sorted({_mutants(op, domain) for op in product}):
+        if all(record.outcome.held for record in records.values()):
+            own = [(op, domain) for op in product if _mutants(op, domain) == count]
+            plan = planned(own, variants=False, share=count * UNTIMED_CASE)
+            for record in _fuzz(built, settings, plan, (Mode.DISPUTES, [], count * len(own))):
+                key = record.subject, record.target
+                records[key] = replace(record, count=record.count + records[key].count)
+    return list(records.values())
 
 
 def evidence(judge: Judge, finished: bool) -> Iterator[Evidence]:
