@@ -6,13 +6,16 @@ on the placement (an alignment, or a compiler's test for overlap) is followed bo
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from taucheck.proofs.machine.elf import Image
+from taucheck.proofs.machine.flags import UNDEFINED, Flags
+from taucheck.proofs.machine.image import Image
 from taucheck.proofs.machine.memory import (
     LARGEST_ALIGNMENT,
     STACK,
     Dependence,
+    Fork,
     Memory,
     Region,
     Stop,
@@ -74,9 +77,8 @@ class Program(ABC):
             raise Unsupported(f"cannot be decoded (bytes {code.hex(' ')})")
         size, text, look_up = found
         try:
-            for byte in range(address, address + size) if image.unresolved else ():
-                if byte in image.unresolved:
-                    raise Unsupported(f"has an {image.unresolved[byte]} relocation, which is not modelled")
+            if what := image.undecided(address, size):
+                raise Unsupported(f"holds {what}")
             meaning = look_up()
         except Unsupported as reason:
             meaning = _refuse, (str(reason),)
@@ -116,6 +118,16 @@ class Path:
         return self.choices[self.made - 1]
 
 
+class State(NamedTuple):
+    """All that instructions change."""
+
+    next: Value
+    registers: list[Value]
+    flags: Flags
+    contents: dict[str, tuple[dict[int, Value], str]]
+    """Each region's words and epoch."""
+
+
 class Machine(ABC):
     """One run. A subclass holds an architecture's registers and its calling convention."""
 
@@ -129,6 +141,9 @@ class Machine(ABC):
         self.memory.add(self.stack)
         self.caller = self.junk("the return address")
         self.next: Value = 0
+        self.flags: Flags = UNDEFINED
+        self.taken: dict[Word, int] = {}
+        """The value of each condition on the data that the caller of `run` has chosen to follow."""
         self.steps = 0
         """How many instructions have run. A summarised function counts as one."""
         self.assumed: dict[Word, int] = {}
@@ -156,7 +171,26 @@ class Machine(ABC):
         """Return from a function that is summarised, destroying all that it need not preserve."""
 
     @abstractmethod
+    def clobber(self) -> None:
+        """Destroy all that a function need not preserve."""
+
+    @abstractmethod
     def stack_pointer(self) -> Value: ...
+
+    @abstractmethod
+    def pass_others(self, vectors: list[list[Value]], result: Value | None) -> None:
+        """Before a call, set the rest of a `calls.Frame`."""
+
+    @abstractmethod
+    def results(self) -> tuple[list[Value], list[Value]]:
+        """After a call, the two general registers and the vector register that can hold its result."""
+
+    @abstractmethod
+    def all_registers(self) -> list[Value]:
+        """Every word of every register."""
+
+    @abstractmethod
+    def set_all_registers(self, words: list[Value]) -> None: ...
 
     def junk(self, name: str) -> Value:
         return self.g.input(name, taint=JUNK)
@@ -172,34 +206,57 @@ class Machine(ABC):
         self.stack.words = {i: word for i, word in self.stack.words.items() if i >= top}
         self.stack.epoch = f"after step {self.steps}"
 
+    def save(self) -> State:
+        contents = {name: (dict(region.words), region.epoch) for name, region in self.memory.regions.items()}
+        return State(self.next, self.all_registers(), self.flags, contents)
+
+    def restore(self, state: State) -> None:
+        self.next, self.flags = state.next, state.flags
+        self.set_all_registers(state.registers)
+        for name, (words, epoch) in state.contents.items():
+            self.memory.regions[name].words, self.memory.regions[name].epoch = dict(words), epoch
+
     def call(
         self, entry: int, arguments: list[Value], summaries: Mapping[int, "Summary"] | None = None
     ) -> Value:
         """Run the function at `entry`. A summary stands in for the function at its address."""
-        program, g = self.program, self.g
-        hooks = {a: LIBC.get(name, _foreign(name)) for a, name in program.image.imports.items()}
-        hooks |= summaries or {}
         self.enter(arguments)
-        self.next = g.place = entry
-        try:
-            while isinstance(address := self.next, int):
-                self.steps += 1
-                if self.steps > MOST_STEPS:
-                    raise Unsupported(f"is still running after {MOST_STEPS:,} instructions")
-                if address in hooks:
-                    self.return_(hooks[address](self))
-                    continue
-                g.place = address
-                _, self.next, meaning, operands = program.instructions.get(address) or program.decode(address)
-                meaning(self, *operands)
-            if address is not self.caller:
-                raise Dependence("jumps to an address that", address)
+        self.next = self.g.place = entry
+        with self.placing():
+            self.run(summaries or {})
             return self.leave()
+
+    @contextmanager
+    def placing(self) -> Iterator[None]:
+        """Say of a `Stop` where it happened."""
+        try:
+            yield
         except Stop as stop:
-            stop.place, stop.certain = g.place, not self.assumed
+            stop.place, stop.certain = self.g.place, stop.certain and not self.assumed
             raise
 
+    def run(self, summaries: Mapping[int, "Summary"], visit: Callable[[int], bool] | None = None) -> None:
+        """Go on from `next` until the function returns, or `visit` is true of the next instruction."""
+        program, g, imports = self.program, self.g, self.program.image.imports
+        while isinstance(address := self.next, int):
+            if visit and visit(address):
+                return
+            self.steps += 1
+            if self.steps > MOST_STEPS:
+                raise Unsupported(f"is still running after {MOST_STEPS:,} instructions")
+            if address in summaries or address in imports:
+                summary = summaries.get(address) or LIBC.get(imports[address]) or _foreign(imports[address])
+                self.return_(summary(self))
+                continue
+            g.place = address
+            _, self.next, meaning, operands = program.instructions.get(address) or program.decode(address)
+            meaning(self, *operands)
+        if address is not self.caller:
+            raise Dependence("jumps to an address that", address)
+
     def known(self, value: Value, what: str) -> int:
+        if isinstance(value, Word):
+            value = self.memory.narrow.cancelled(value)
         if isinstance(value, Word):
             raise Dependence(what, value)
         return value
@@ -217,7 +274,14 @@ class Machine(ABC):
         return condition
 
     def branch(self, condition: Value) -> int:
-        return self.known(self.settle(condition), "is a branch that")
+        value = self.settle(condition)
+        if isinstance(value, int):
+            return value
+        if value in self.taken:
+            return self.taken[value]
+        if isinstance(constant := self.settle(self.memory.narrow.cancelled(value)), int):
+            return constant
+        raise Fork("is a branch that", value)
 
     def mask(self, x: Value, y: Value) -> Value:
         """x AND y, which may round a pointer down or test its alignment."""

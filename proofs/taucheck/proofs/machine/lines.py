@@ -4,21 +4,15 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from elftools.elf.elffile import ELFFile
-
-from taucheck.proofs.machine.elf import BASE, Image
+from taucheck.proofs.machine.image import Image
 
 
 def source_line(image: Image, address: int) -> str:
     """`file:line`, or the empty string."""
     # Debugging information only labels a verdict, so a fault in it must not prevent one.
-    with suppress(Exception), image.path.open("rb") as stream:
-        dwarf = ELFFile(stream).get_dwarf_info(follow_links=False)
-        if image.shared:
-            offset = address - BASE
-        else:  # each section of an object counts from 0, which is unambiguous only if there is one
-            (text,) = filter(None, image.code)
-            offset = address - text.start
+    with suppress(Exception):
+        span, file = next(origin for origin in image.origins if address in origin[0])
+        dwarf, offset = file.elf.get_dwarf_info(follow_links=False), address - span.start
         ranges = dwarf.get_aranges()
         for unit in [dwarf.get_CU_at(ranges.cu_offset_at_addr(offset))] if ranges else dwarf.iter_CUs():
             if found := _search(dwarf.line_program_for_CU(unit), offset):
@@ -33,6 +27,6 @@ def _search(program: Any, offset: int) -> str:
             first = int(program["version"] < 5)  # the index of the first file and folder
             file = program["file_entry"][before.file - first]
             folder = program["include_directory"][file.dir_index - first] if file.dir_index else b""
-            return f"{os.fsdecode(folder + b'/' * bool(folder) + file.name)}:{before.line}"
+            return f"{os.fsdecode(folder + b'/' + file.name if folder else file.name)}:{before.line}"
         before = None if row.end_sequence else row
     return ""

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from taucheck.proofs.machine.elf import Image
+from taucheck.proofs.machine.image import Image
+from taucheck.proofs.machine.narrow import Narrow
 from taucheck.proofs.machine.words import DATA, JUNK, Graph, Op, Value, Word, ones, signed
 
 STACK = "the stack"
@@ -42,6 +44,18 @@ class Dependence(Stop):
         self.word = word
 
 
+class Fork(Dependence):
+    """A conditional branch is not the same for all inputs. Nothing has changed but the machine's `next`."""
+
+
+class Indexed(Protocol):
+    """What to do at an address that depends on the data, in place of stopping."""
+
+    def load(self, pointer: Word, size: int, alignment: int) -> list[Value]: ...
+
+    def store(self, pointer: Word, size: int, values: list[Value], alignment: int) -> None: ...
+
+
 @dataclass
 class Region:
     name: str
@@ -68,6 +82,8 @@ class Memory:
         self.graph, self.image, self.stack_floor = graph, image, stack_floor
         self.regions: dict[str, Region] = {}
         self.clock = 0
+        self.narrow = Narrow(graph)
+        self.indexed: Indexed | None = None
 
     def add(self, region: Region) -> Value:
         self.regions[region.name] = region
@@ -82,6 +98,10 @@ class Memory:
 
     def load(self, pointer: Value, size: int, alignment: int = 1) -> list[Value]:
         """`size` bytes as words, of which the last may be short."""
+        if isinstance(pointer, Word) and pointer.op is not Op.ADDRESS:
+            pointer = self.narrow.cancelled(pointer)
+            if self.indexed and isinstance(pointer, Word) and pointer.op is not Op.ADDRESS:
+                return self.indexed.load(pointer, size, alignment)
         if isinstance(pointer, int):
             data = self._constant(pointer, size, alignment)
             return [int.from_bytes(data[i : i + 8], "little") for i in range(0, size, 8)]
@@ -99,6 +119,11 @@ class Memory:
         return loaded
 
     def store(self, pointer: Value, size: int, values: list[Value], alignment: int = 1) -> None:
+        if isinstance(pointer, Word) and pointer.op is not Op.ADDRESS:
+            pointer = self.narrow.cancelled(pointer)
+            if self.indexed and isinstance(pointer, Word) and pointer.op is not Op.ADDRESS:
+                self.indexed.store(pointer, size, values, alignment)
+                return
         if isinstance(pointer, int):
             raise Unsupported(f"writes to the global {self.image.describe(pointer)}")
         region, offset = self._access("writes", pointer, size, alignment)
@@ -151,12 +176,12 @@ class Memory:
 
     def _constant(self, address: int, size: int, alignment: int) -> bytes:
         image = self.image
+        data = image.read(address, size)
         if not any(address in part and address + size <= part.stop for part in image.constant):
             raise Unsupported(
                 f"reads the global {image.describe(address)}, which is not a constant of this file"
             )
-        for byte in range(address, address + size) if image.unresolved else ():
-            if byte in image.unresolved:
-                raise Unsupported(f"reads the target of an {image.unresolved[byte]} relocation")
+        if what := image.undecided(address, size):
+            raise Unsupported(f"reads {what}")
         self.check_alignment(address, alignment)
-        return image.read(address, size)
+        return data

@@ -1,11 +1,10 @@
 """What each relocation of an object writes, as the two processors' ELF supplements define it."""
 
-from typing import Any
-
 from elftools.elf.enums import ENUM_RELOC_TYPE_AARCH64, ENUM_RELOC_TYPE_x64
 
 X86_64, AARCH64 = "x86-64", "AArch64"
 PAGE = 4096
+GOT = "_GLOBAL_OFFSET_TABLE_"
 
 _NAMES = {
     X86_64: {number: name for name, number in ENUM_RELOC_TYPE_x64.items()}
@@ -45,8 +44,8 @@ _IN_PAGE |= {"ADD_ABS_LO12_NC": 1, "LD64_GOT_LO12_NC": 8}
 _QUARTERS = {f"MOVW_UABS_G{i}{'_NC' * (i < 3)}": 16 * i for i in range(4)}
 
 
-def name(architecture: str, entry: Any) -> str:
-    return _NAMES[architecture].get(entry["r_info_type"], f"unknown (type {entry['r_info_type']})")
+def name(architecture: str, number: int) -> str:
+    return _NAMES[architecture].get(number) or f"unknown (type {number})"
 
 
 def apply(kind: str, before: bytes, place: int, target: int, addend: int, got: int) -> bytes | None:
@@ -56,6 +55,8 @@ def apply(kind: str, before: bytes, place: int, target: int, addend: int, got: i
     if kind in _DATA:
         size, relative = _DATA[kind]
         value = target + addend - place * relative
+        if size == 4 and value >> 31 not in (0, -1):
+            return None
         return value.to_bytes(size, "little", signed=size == 4 or value < 0)
     if kind in _AARCH64_GOT and addend:
         return None

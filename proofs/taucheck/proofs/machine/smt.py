@@ -26,8 +26,8 @@ def resize(x: Term, bits: int, by: int = 0) -> Term:
         return z3.BitVecVal(0, bits)
     part = x if high - low == x.size() else z3.Extract(high - 1, low, x)
     above, below = bits - high - by, low + by
-    pieces = [*[z3.BitVecVal(0, above or 1)][:above], part, *[z3.BitVecVal(0, below or 1)][:below]]
-    return z3.Concat(*pieces) if len(pieces) > 1 else part
+    part = z3.Concat(part, z3.BitVecVal(0, below)) if below else part
+    return z3.Concat(z3.BitVecVal(0, above), part) if above else part
 
 
 def total(terms: Iterable[Term], bits: int) -> Term:

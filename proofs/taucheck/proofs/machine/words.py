@@ -103,7 +103,8 @@ def product_carries(x: int, y: int) -> int:
     mirrored = sum(1 << (63 - j) for j in positions(y))
     reached = carry = 0
     for k in range(128):
-        reached |= bool(carry) << k
+        if carry:
+            reached |= 1 << k
         carry = (carry + (x & shifted(mirrored, k - 63)).bit_count()) // 2
     return reached
 
@@ -275,26 +276,30 @@ class Graph:
 
     def mul(self, x: Value, y: Value) -> tuple[Value, Value]:
         """The low and high words of the integer product."""
-        return self._product(Op.MUL, x, y)
+        return self._halves(Op.MUL, x, y)
 
     def clmul(self, x: Value, y: Value) -> tuple[Value, Value]:
         """The low and high words of the carry-less product."""
-        return self._product(Op.CLMUL, x, y)
+        return self._halves(Op.CLMUL, x, y)
 
-    def _product(self, op: Op, x: Value, y: Value) -> tuple[Value, Value]:
+    def _halves(self, op: Op, x: Value, y: Value) -> tuple[Value, Value]:
         if isinstance(x, int):
             x, y = y, x
-        product: Value
-        if isinstance(x, int):
-            product = MEANING[op](x, must(y))
-        elif isinstance(y, int) and y.bit_count() == 1:
+        if isinstance(y, int) and y.bit_count() == 1:
             return self.shift(x, y.bit_length() - 1), self.shift(x, y.bit_length() - 65)
-        else:
-            can = sumset(x.may, may(y))
-            if op is Op.MUL:
-                can |= product_carries(x.may, may(y))
-            product = self._word(op, x, y, can)
+        product = self.product(op, x, y)
         return self.shift(product, 0), self.shift(product, -64)
+
+    def product(self, op: Op, x: Value, y: Value) -> Value:
+        """All 128 bits, which only `shift` may take."""
+        if isinstance(x, int):
+            x, y = y, x
+        if isinstance(x, int):
+            return MEANING[op](x, must(y))
+        can = sumset(x.may, may(y))
+        if op is Op.MUL:
+            can |= product_carries(x.may, may(y))
+        return self._word(op, x, y, can)
 
     # The rest is defined by the above.
 

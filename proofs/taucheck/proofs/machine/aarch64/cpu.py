@@ -1,13 +1,15 @@
 """The registers, and the procedure call standard."""
 
+from itertools import chain
+
 from taucheck.proofs.machine.aarch64.operands import CONDITIONS, LINK, SP, ZERO, Reg, Scalar, Shifted, Vec
 from taucheck.proofs.machine.executor import Machine, Path, Program
-from taucheck.proofs.machine.flags import UNDEFINED, Flags, condition
+from taucheck.proofs.machine.flags import UNDEFINED, condition
 from taucheck.proofs.machine.lanes import SHIFTS, Words, join, split
 from taucheck.proofs.machine.memory import STACK, Violation
 from taucheck.proofs.machine.words import Graph, Value, ones
 
-ARGUMENTS = 8
+ARGUMENTS = RESULT = 8
 PRESERVED = (*range(19, 30), SP)
 PRESERVED_VECTORS = range(8, 16)
 """A function preserves their low halves."""
@@ -16,12 +18,12 @@ EXTENDED = {"b": 8, "h": 16, "w": 32, "x": 64}
 
 
 class Cpu(Machine):
+    """The c of its flags is the complement of the processor's C."""
+
     def __init__(self, program: Program, graph: Graph, path: Path):
         super().__init__(program, graph, path)
         self.registers: Words = [*(self.junk(f"x{n} on entry") for n in range(SP)), graph.address(STACK), 0]
         self.vectors = [[self.junk(f"v{n}.d[{i}] on entry") for i in (0, 1)] for n in range(32)]
-        self.flags: Flags = UNDEFINED
-        """Their c is the complement of the processor's C."""
         self.signed: dict[Value, tuple[str, Value, Value]] = {}
         """For each signed return address: the key, the stack pointer, and the address."""
         self._on_entry = self._preserved()
@@ -50,6 +52,11 @@ class Cpu(Machine):
 
     def return_(self, result: Value | None = None) -> None:
         self.next = self.registers[LINK]
+        self.clobber()
+        if result is not None:
+            self.registers[0] = result
+
+    def clobber(self) -> None:
         self._lose_what_is_below_the_stack()
         when = self.stack.epoch
         for n in range(SP):
@@ -59,8 +66,22 @@ class Cpu(Machine):
             kept = low if n in PRESERVED_VECTORS else self.junk(f"v{n}.d[0] {when}")
             self.vectors[n] = [kept, self.junk(f"v{n}.d[1] {when}")]
         self.flags = UNDEFINED
+
+    def pass_others(self, vectors: list[Words], result: Value | None) -> None:
+        for n, words in enumerate(vectors):
+            self.vectors[n] = words + self.vectors[n][len(words) :]
         if result is not None:
-            self.registers[0] = result
+            self.registers[RESULT] = result
+
+    def results(self) -> tuple[Words, Words]:
+        return self.registers[:2], list(self.vectors[0])
+
+    def all_registers(self) -> Words:
+        return list(chain(self.registers, *self.vectors))
+
+    def set_all_registers(self, words: Words) -> None:
+        count = len(self.registers)
+        self.registers, self.vectors = words[:count], [words[i : i + 2] for i in range(count, len(words), 2)]
 
     def stack_pointer(self) -> Value:
         return self.registers[SP]

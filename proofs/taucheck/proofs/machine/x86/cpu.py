@@ -1,7 +1,9 @@
 """The registers, and the System V calling convention."""
 
+from itertools import chain
+
 from taucheck.proofs.machine.executor import Machine, Path, Program
-from taucheck.proofs.machine.flags import UNDEFINED, Flags
+from taucheck.proofs.machine.flags import UNDEFINED
 from taucheck.proofs.machine.memory import STACK, Unsupported, Violation
 from taucheck.proofs.machine.words import Graph, Value, ones
 from taucheck.proofs.machine.x86.operands import (
@@ -36,7 +38,6 @@ class Cpu(Machine):
         self.vectors: list[list[Value]] = []
         """Eight words each, or none while it holds junk that nothing has read. Then the mask registers."""
         self._scrambled = ""
-        self.flags: Flags = UNDEFINED
         self._scramble("on entry", ())
         self.registers[RSP] = graph.address(STACK)
         self._on_entry = list(self.registers)
@@ -75,10 +76,26 @@ class Cpu(Machine):
 
     def return_(self, result: Value | None = None) -> None:
         self.next = self.pop()
-        self._lose_what_is_below_the_stack()
-        self._scramble(self.stack.epoch, PRESERVED)
+        self.clobber()
         if result is not None:
             self.registers[RAX] = result
+
+    def clobber(self) -> None:
+        self._lose_what_is_below_the_stack()
+        self._scramble(self.stack.epoch, PRESERVED)
+
+    def pass_others(self, vectors: list[list[Value]], result: Value | None) -> None:
+        for n, words in enumerate(vectors):
+            self.vectors[n] = words + self.vector(n)[len(words) :]
+
+    def results(self) -> tuple[list[Value], list[Value]]:
+        return [self.registers[RAX], self.registers[RDX]], self.vector(0)
+
+    def all_registers(self) -> list[Value]:
+        return list(chain(self.registers, *map(self.vector, range(len(self.vectors)))))
+
+    def set_all_registers(self, words: list[Value]) -> None:
+        self.registers, self.vectors = words[:16], [words[i : i + 8] for i in range(16, len(words), 8)]
 
     def stack_pointer(self) -> Value:
         return self.registers[RSP]
