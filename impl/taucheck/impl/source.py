@@ -1,5 +1,6 @@
 """Where the C is."""
 
+import shutil
 from pathlib import Path
 
 from taucheck.spec import resources
@@ -19,3 +20,19 @@ def source_directory(impl: Path | None = None) -> Path:
             return candidate.resolve()
     problem = "has no CMakeLists.txt and include/bec.h" if impl.is_dir() else "is not a folder"
     raise BadInput(f"{impl} {problem}; a copy of the folder impl is needed")
+
+
+def copy_source(out: Path) -> None:
+    """Our C and its licence, into a new or empty folder."""
+    impl = source_directory()
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise BadInput(f"{out} is in the way; --out takes a new or empty folder")
+    if out.resolve().is_relative_to(impl):
+        raise BadInput(f"{out} is inside the folder that is to be copied")
+    # Contents only: the copy is writable even if the install is not.
+    for path in sorted(impl.rglob("*")):
+        name = path.relative_to(impl)
+        if path.is_file() and path.suffix != ".py" and {"taucheck", "__pycache__"}.isdisjoint(name.parts):
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, out / name)
+    shutil.copyfile(resources.path("LICENSE"), out / "LICENSE")

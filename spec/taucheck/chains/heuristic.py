@@ -1,4 +1,4 @@
-"""A lower bound on the cost of finishing a chain. docs/chain.md proves that it is admissible."""
+"""A lower bound on the cost of finishing a chain. spec/chain-heuristic.md proves that it is admissible."""
 
 from collections.abc import Callable
 from functools import cache

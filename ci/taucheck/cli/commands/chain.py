@@ -1,6 +1,5 @@
 """`taucheck chain`: the optimal addition chain for Itoh–Tsujii inversion."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,10 +8,10 @@ import typer
 
 from taucheck.chains import parsing, report
 from taucheck.chains.costs import Costs
-from taucheck.chains.optimiser import Model, frontier, optimise
+from taucheck.chains.optimiser import Model
 from taucheck.cli.options import Directory, Json, check_writable
 from taucheck.evidence.stage import Settings
-from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
+from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.registry import BUILT_IN
 
 SEARCH_SECONDS = 30
@@ -88,6 +87,8 @@ def chain(
 ) -> None:
     """Find the cheapest Itoh–Tsujii inversion chain. It is table-free unless tables have a cost."""
     from taucheck.bench import measurements
+    from taucheck.bench.chain_machine import BLOCKS, Machine
+    from taucheck.bench.chain_search import Search
     from taucheck.gate import provenance
 
     degree = _degree(m, curve or [])
@@ -105,9 +106,8 @@ def chain(
     _check_outputs(json_file, plot)
     run = provenance.begin(Settings(directory=directory), measurements.CHAIN, timed=True)
 
+    machine = None
     if measure:
-        from taucheck.bench.chain_machine import BLOCKS, Machine
-
         if mul is not None or sqr is not None or table or word_bits != 64:
             raise BadInput("--measure takes the place of --mul, --sqr, --table and --word-bits")
         blocks = tuple(dict.fromkeys(map(parsing.parse_block, block))) if block else BLOCKS
@@ -125,24 +125,9 @@ def chain(
     if model is not Model.TABLE_FREE and not costs.kinds:
         raise BadInput(f"the {model.description} model needs the cost of a table: give --table")
 
-    result = (frontier if whole else optimise)(costs, model, seconds)
-    timings = machine.inversions(result.plans) if measure else {}
-    question = f"{'the time/memory frontier' if whole else 'the cheapest chain'}, {model.description} model"
-    backend = machine.backend if measure else ""
-    run.keep(list(measurements.of_chain(costs, result, timings, question, backend)))
-    verdict = "optimal" if result.optimal else "best found, NOT PROVED OPTIMAL"
-    print(f"m = {degree}, {model.description} model: {verdict}\n")
-    if whole:
-        print(*report.frontier_text(costs, result.plans, timings), sep="\n")
-    else:
-        print(*report.plan_text(costs, result.best, timings), sep="\n")
-    if json_file:
-        document = report.as_json(costs, model, result, timings, frontier=whole)
-        json_file.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
-    if plot:
-        report.plot(costs, result, timings, plot)
-    if not result.optimal:
-        raise CouldNotCheck(f"not proved optimal within the time limit of {seconds:g} s; raise --time-limit")
+    search = Search(costs, model, whole, seconds, machine)
+    run.keep(search.evidence())
+    search.conclude(json_file, plot)
 
 
 def register(app: typer.Typer) -> None:

@@ -66,7 +66,7 @@ def _calls(found: Iterable[Function]) -> str:
 
 
 def prepare(selection: Selection, flavour: Flavour, impl: Path | None) -> Tracer:
-    built = build(selection.fields, ("bec_variants", "bec_static"), flavour=flavour, impl=impl)
+    built = build(selection.domains, ("bec_variants", "bec_static"), flavour=flavour, impl=impl)
     return link(built, flavour, selection.curves)
 
 
