@@ -1,6 +1,7 @@
 /* Between the text of the line protocol and the bytes of an adapter. */
 #include "call.h"
 
+#include "secrets.h"
 #include "taucheck_adapter.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ void taucheck_result(const void *data, size_t length) {
     for (size_t i = 0; i < length && reply.length <= reply.capacity; i++) {
         unsigned char byte;
         memcpy(&byte, &bytes[i], 1); /* AddressSanitizer checks this, though not the rest of the file */
+        taucheck_public(&byte, 1);
         put_char(&reply, HEX_DIGITS[byte >> 4]);
         put_char(&reply, HEX_DIGITS[byte & 15]);
     }
@@ -44,7 +46,9 @@ text call_adapter(text head, text arguments, char *buffer) {
 
     reply = (writer){buffer, 0, MAX_REPLY};
     put(&reply, TEXT("ok"));
-    const taucheck_status status = taucheck_answer(op, curve, args);
+    secret_bytes = 0;
+    taucheck_status status = taucheck_answer(op, curve, args);
+    taucheck_public(&status, sizeof status);
     while (count > 0)
         free(blocks[--count]);
 

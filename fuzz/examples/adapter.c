@@ -1,7 +1,8 @@
-/* An adapter that is linked into the fuzzer:
+/* An adapter that is linked with its library:
  *
- *     taucheck fuzz --link fuzz/examples/adapter.c --link fuzz/examples/gf163.c --curve K-163 --time 10
- */
+ *     taucheck gate --link adapter.c --link gf163.c --curve K-163
+ *
+ * It converts and calls; a check added here would hide the library's lack of it. */
 #include <string.h>
 #include <taucheck_adapter.h>
 
@@ -14,8 +15,14 @@ taucheck_status taucheck_answer(const char *op, const char *curve, const tauchec
     gf163 a, b;
     if (!gf163_decode(&a, args[0].data, args[0].length) || !gf163_decode(&b, args[1].data, args[1].length))
         return TAUCHECK_REFUSED;
+    taucheck_secret(&a, sizeof a);
+    taucheck_secret(&b, sizeof b);
+    if (add)
+        a = gf163_add(a, b);
+    else
+        gf163_product(&a, &a, &b);
     unsigned char result[GF163_BYTES];
-    gf163_encode(result, add ? gf163_add(a, b) : gf163_mul(a, b));
+    gf163_encode(result, a);
     taucheck_result(result, sizeof result);
     return TAUCHECK_OK;
 }

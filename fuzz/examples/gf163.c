@@ -29,12 +29,17 @@ static gf163 times_z(gf163 a) {
         {a.w[0] << 1 ^ top * 0xc9, a.w[1] << 1 | a.w[0] >> 63, (a.w[2] << 1 | a.w[1] >> 63) ^ top << 35}};
 }
 
-gf163 gf163_mul(gf163 a, gf163 b) {
+static gf163 gf163_mul(gf163 a, gf163 b) {
     gf163 c = {{0}};
     for (int bit = 162; bit >= 0; bit--) {
         c = times_z(c);
-        if (b.w[bit / 64] >> (bit % 64) & 1)
-            c = gf163_add(c, a);
+        const volatile uint64_t hidden = 0 - (b.w[bit / 64] >> (bit % 64) & 1); /* or it becomes a branch */
+        const uint64_t mask = hidden;
+        c = gf163_add(c, (gf163){{a.w[0] & mask, a.w[1] & mask, a.w[2] & mask}});
     }
     return c;
+}
+
+void gf163_product(gf163 *c, const gf163 *a, const gf163 *b) {
+    *c = gf163_mul(*a, *b);
 }

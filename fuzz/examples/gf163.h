@@ -16,6 +16,6 @@ typedef struct {
 bool gf163_decode(gf163 *a, const unsigned char *bytes, size_t length);
 void gf163_encode(unsigned char bytes[GF163_BYTES], gf163 a);
 gf163 gf163_add(gf163 a, gf163 b);
-gf163 gf163_mul(gf163 a, gf163 b);
+void gf163_product(gf163 *c, const gf163 *a, const gf163 *b);
 
 #endif

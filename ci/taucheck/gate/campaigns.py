@@ -20,9 +20,11 @@ from taucheck.fuzz.workers import LocalWorkers, Workers
 from taucheck.gate import provenance
 from taucheck.runtime.pool import cores
 from taucheck.runtime.progress import say
-from taucheck.spec.backends import FOREIGN_BACKENDS
+from taucheck.spec.backends import FOREIGN_BACKENDS, emulated
 from taucheck.spec.errors import CouldNotCheck, Exit, printable
 
+_FEW_CASES = 32
+"""If a campaign had time for fewer, it says nothing that they were refused or unsupported."""
 _CLAIM = "no sanitizer report, and no difference among the answers compared"
 
 
@@ -62,7 +64,7 @@ def run(
             backends = settings.targets or ("libbec",)
             workers = stack.enter_context(connect(scheduler, campaign, jobs, display.notice))
         ending = f"for {campaign.seconds:g} s" if campaign.seconds else "until Ctrl-C"
-        fuzzed = ", ".join(campaign.compared or backends)
+        fuzzed = ", ".join(f"{n} (emulated)" if emulated(n) else n for n in campaign.compared or backends)
         display.notice(f"fuzzing {fuzzed} {ending} with {workers.free()} worker(s), in {settings.directory}")
         for name in () if settings.targets or campaign.adapter or scheduler else FOREIGN_BACKENDS:
             display.notice(f"{name}: not run: this CPU cannot run it under libFuzzer")
@@ -74,7 +76,8 @@ def _record(campaign: Campaign, request: str, target: str) -> Evidence:
     method = f"libFuzzer campaign, against {Against.SAGE if campaign.compared else campaign.against}"
     about = About.MODEL if target == MODEL else About.CODE
     seed = campaign.settings.seed
-    return Evidence(STAGE, subject, _CLAIM, method, Outcome.PASSED, domain, target, seed=seed, about=about)
+    record = Evidence(STAGE, subject, _CLAIM, method, Outcome.PASSED, domain, target, seed=seed, about=about)
+    return replace(record, emulated=emulated(target))
 
 
 def failure(campaign: Campaign, finding: Finding, path: Path) -> Evidence:
@@ -96,6 +99,8 @@ def without_findings(campaign: Campaign, result: Result) -> Iterator[Evidence]:
             yield replace(record, count=progress.runs[head, target])
         elif (counts := progress.counts[head, target]).asked:
             outcome, detail = counts.outcome()
+            if outcome is Outcome.UNKNOWN and counts.asked < _FEW_CASES:
+                outcome, detail = Outcome.NOT_RUN, "too few cases in the time"
             yield replace(
                 record, outcome=outcome, detail=detail, count=counts.compared, figures=counts.figures
             )

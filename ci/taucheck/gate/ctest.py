@@ -4,7 +4,6 @@ They check what no request of the line protocol can: null pointers and wrong len
 the stack, and races for a table.
 """
 
-import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +15,7 @@ from taucheck.evidence.stage import Job, Selection, Settings
 from taucheck.fuzz import builds
 from taucheck.impl.build import RELEASE, Build, Flavour, build
 from taucheck.impl.source import source_directory
+from taucheck.runtime import children
 from taucheck.spec.backends import NATIVE_BACKENDS, on_processor
 from taucheck.spec.errors import CouldNotCheck, printable
 from taucheck.spec.parameters import Curve
@@ -40,21 +40,12 @@ def _programs(impl: Path | None) -> list[str]:
 
 def _run(built: Build, name: str, method: str, only: Sequence[str]) -> Iterator[Evidence]:
     program, words = built.program(f"test-{name}"), " ".join(only)
-    settings = builds.environment() if name in _SANITIZED else {}
+    environment = {"BEC_TEST_ONLY": words} | (sanitizers.environment() if name in _SANITIZED else {})
     try:
-        done = subprocess.run(
-            [program],
-            env=os.environ | settings | {"BEC_TEST_ONLY": words},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-            timeout=SECONDS,
-        )
+        done = children.run([program], env=environment, stderr=subprocess.STDOUT, timeout=SECONDS)
         said = printable("\n".join(done.stdout.splitlines()[:_SHOWN_LINES]))
         fault = f"it ended with status {done.returncode}\n{said}".strip() if done.returncode else ""
-    except subprocess.TimeoutExpired:
+    except children.TimedOut:
         fault = f"it did not end within {SECONDS} s"
     yield Evidence(
         STAGE,

@@ -99,7 +99,8 @@ def _cause(record: Evidence) -> tuple[str, ...]:
         return record.target, record.cause
     # One operation of an outside target may be wrong in several ways, and it has no locations.
     fault = "" if record.location else record.detail.partition("\n")[0].partition(":")[0]
-    return record.stage, record.location or record.subject, fault
+    replayed = fault and record.reproduce.startswith("taucheck replay")  # `diff` and `fuzz` find the same
+    return "" if replayed else record.stage, record.location or record.subject, fault
 
 
 def show(records: Sequence[Evidence], status: Exit) -> None:

@@ -19,6 +19,7 @@ from taucheck.diff.targets import Model, Target
 from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.impl.index import Index
 from taucheck.model import oracle
+from taucheck.spec.backends import emulated
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.parameters import Domain
 
@@ -113,6 +114,7 @@ def _evidence(comparison: Comparison, lane: Lane) -> Iterator[Evidence]:
         _location(op, lane, comparison.run.code),
         figures=lane.counts.figures,
         about=About.MODEL if isinstance(lane.target, Model) else About.CODE,
+        emulated=emulated(lane.target.name),
     )
     yield from (failed(record, finding, path) for finding, path in lane.found.values())
     for difference, count in lane.excused.items():

@@ -91,14 +91,9 @@ def dispatchers(settings: Settings, targets: Iterable[Launcher]) -> list[Job]:
 
 
 def jobs(settings: Settings) -> list[Job]:
+    """For libbec and the model. `gate.library` checks outside targets."""
     ready, absent = launchers(settings)
-    options = Options(settings, differences(ready))
-    ours = [target for target in ready if not is_outside(target.name)]
-    found = split(plan(settings, Scope(), ours), options)
-    for target in ready:
-        if is_outside(target.name):  # one process of it at a time, since it may drive a device
-            whole = plan(settings, Scope(), [target])
-            found.append(Job(STAGE, target.name, partial(compare, whole, options), cost=60))
+    found = split(plan(settings, Scope(), ready), Options(settings))
     if absent:
         found.append(Job(STAGE, "absent targets", partial(list, absent), 0))
     return found + dispatchers(settings, ready)

@@ -21,7 +21,7 @@ from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import BRIEF_CASES, UNTIMED_CASE, Lane, Mode, Plan
 from taucheck.impl import index as c_index
 from taucheck.impl.build import Build
-from taucheck.spec.backends import NATIVE_BACKENDS
+from taucheck.spec.backends import NATIVE_BACKENDS, emulated
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Domain
@@ -137,6 +137,7 @@ def evidence(judge: Judge, finished: bool) -> Iterator[Evidence]:
                 runs,
                 settings.seed,
                 code.locate(form.choice.variant.c if form.choice else form.op.c),
+                emulated=emulated(name),
             )
             if (index, name) in judge.found:
                 finding, path = judge.found[index, name]

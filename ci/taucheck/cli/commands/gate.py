@@ -7,23 +7,13 @@ import typer
 
 from taucheck.cli import options
 from taucheck.evidence.stage import Selection, Settings
-from taucheck.spec.errors import BadInput, quoted
-
-STAGES = {
-    # Each stage's name, and the module that holds its `jobs(settings)`.
-    "params": "taucheck.diff.parameters",
-    "prove": "taucheck.proofs.stage",
-    "diff": "taucheck.diff.stage",
-    "fuzz": "taucheck.fuzz.stage",
-    "ct": "taucheck.constant_time",
-    "ctest": "taucheck.gate.ctest",
-}
+from taucheck.gate.stages import NAMES, Outside
 
 
 def gate(
     stages: Annotated[
         list[str] | None,
-        typer.Option("--stage", metavar="S", help=f"Only this stage ({', '.join(STAGES)}); repeatable."),
+        typer.Option("--stage", metavar="S", help=f"Only this stage ({', '.join(NAMES)}); repeatable."),
     ] = None,
     targets: options.Targets = None,
     curves: options.Curves = None,
@@ -38,29 +28,41 @@ def gate(
     require_all: Annotated[
         bool, typer.Option("--require-all", help="Exit with 3 if anything was not run, such as a backend.")
     ] = False,
+    link: options.Link = None,
+    cflags: options.Cflags = None,
+    known: options.Known = None,
+    contracts: Annotated[
+        list[Path] | None, typer.Option("--contract", metavar="FILE", help="Prove these kernels; repeatable.")
+    ] = None,
+    vectors: Annotated[
+        list[Path] | None,
+        typer.Option("--vectors", metavar="PATH", help="Also run these on an outside target; repeatable."),
+    ] = None,
+    timeout: options.Timeout = None,
+    seconds: Annotated[
+        float | None, options.seconds("--time", "Test an outside target for this long, and not by counts.")
+    ] = None,
 ) -> None:
-    """Run every stage, and give one verdict."""
-    import importlib
-
-    from taucheck.diff.launch import target_name
-    from taucheck.gate import completeness, provenance, runner, views
+    """Run every stage, on libbec or on your own library, and give one verdict."""
+    from taucheck.diff.launch import target_names
+    from taucheck.gate import completeness, provenance, views
+    from taucheck.gate import stages as gate_stages
     from taucheck.impl.source import source_directory
 
-    names = list(dict.fromkeys(name.strip().lower() for name in stages or STAGES))
-    for name in names:
-        if name not in STAGES:
-            raise BadInput(f"unknown stage {quoted(name)}; the stages are {', '.join(STAGES)}")
-    chosen = tuple(dict.fromkeys(map(target_name, targets or Settings.targets)))
+    names, given = gate_stages.named(stages), target_names(targets, link, cflags)
+    chosen = given if given or contracts else Settings.targets
+    outside = Outside(known or (), contracts or (), vectors or (), timeout, seconds)
+    outside.check_usage(chosen)
     settings = Settings(
         Selection.named(curves or ()), chosen, seed, impl, directory, not no_cache, require_all=require_all
     )
     source_directory(impl)
     options.check_writable(json_file, junit_file)
 
-    run = provenance.begin(settings, *names, completeness.STAGE)
-    records = runner.run_stages([(n, importlib.import_module(STAGES[n]).jobs) for n in names], settings)
-    records += completeness.check(records, names, settings)
-    records += () if targets else completeness.left_out()
+    files = {"contract": map(str, outside.contracts), "file": map(str, outside.vectors)}
+    run = provenance.begin(settings, *names, completeness.STAGE, timed=bool(seconds), **files)
+    records = gate_stages.run(names, settings, outside)
+    records += () if given or contracts else completeness.left_out()
     views.conclude(records, run=run, json_file=json_file, junit_file=junit_file, require_all=require_all)
 
 
