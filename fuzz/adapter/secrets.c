@@ -1,5 +1,5 @@
-/* Secrets are what valgrind's memcheck calls undefined: it reports a branch or an address that depends on them.
- * Outside valgrind these functions do nothing. */
+/* Secrets are what valgrind's memcheck calls undefined: it reports a branch or an address that depends on
+ * them. Outside valgrind these functions do nothing. */
 #include "secrets.h"
 
 #include "taucheck_adapter.h"

@@ -30,9 +30,9 @@ taucheck_status taucheck_answer(const char *op, const char *curve, const tauchec
 /* Copies the next result: a big-endian number, or a point (uncompressed, but for point.compress). */
 void taucheck_result(const void *data, size_t length);
 
-/* For the constant-time check of `taucheck gate`; elsewhere they do nothing. No branch or address may depend on
- * memory that is marked secret, or on anything computed from it, until that is marked public. Results and the
- * status become public by themselves. */
+/* For the constant-time check of `taucheck gate`; elsewhere they do nothing. No branch or address may depend
+ * on memory that is marked secret, or on anything computed from it, until that is marked public. Results and
+ * the status become public by themselves. */
 void taucheck_secret(const void *data, size_t length);
 void taucheck_public(const void *data, size_t length);
 

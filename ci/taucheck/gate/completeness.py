@@ -7,7 +7,7 @@ from typing import TypeAlias
 from taucheck.diff.scope import is_outside
 from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Settings
-from taucheck.impl.source import source_directory
+from taucheck.impl.index import index
 from taucheck.spec.backends import FOREIGN_BACKENDS, cross_built
 from taucheck.spec.catalogue import operations
 
@@ -29,10 +29,7 @@ def _catalogued(settings: Settings, backend: str) -> Iterator[Duty]:
 
 
 def _constant_time(settings: Settings, _: str) -> Iterator[Duty]:
-    header = (source_directory(settings.impl) / "include" / "bec.h").read_text(
-        encoding="utf-8", errors="replace"
-    )
-    for function in re.findall(r"^BEC_API [^(;]*?(\w+)\(", header, re.MULTILINE):
+    for function in (item.name for item in index(settings.impl).public):
         if not HOLDS_NO_SECRET.search(function):
             yield from ((function, curve.name) for curve in settings.selection.curves)
 
@@ -75,7 +72,8 @@ def left_out(stage: str = STAGE) -> Iterator[Evidence]:
 
 def check(records: Sequence[Evidence], stages: Sequence[str], settings: Settings) -> list[Evidence]:
     """A stage that has failed on a backend, or could not check it, has already said so."""
-    found = list(unchecked(records, settings))
+    comparing = {"diff", "vectors", "fuzz"}.intersection(stages)
+    found = list(unchecked([r for r in records if r.stage in comparing or not comparing], settings))
     for stage in (stage for stage in stages if stage in _DUTIES):
         claim, duties = _DUTIES[stage]
         for backend in settings.backends:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from taucheck.diff import sanitizers
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Selection, Settings
 from taucheck.fuzz import builds

@@ -6,7 +6,6 @@ The stages run one after another, with one process of the target at a time, sinc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from taucheck.constant_time import adapter
 from taucheck.diff import campaign, findings, launch, stage, support
@@ -16,7 +15,7 @@ from taucheck.diff.launch import Launcher
 from taucheck.diff.scope import Scope
 from taucheck.diff.targets import is_unsupported
 from taucheck.evidence.record import Evidence, Outcome
-from taucheck.evidence.stage import Selection, Settings
+from taucheck.evidence.stage import Settings
 from taucheck.fuzz.campaign import Campaign, Subject
 from taucheck.gate import campaigns, runner
 from taucheck.gate.stages import Outside
@@ -40,7 +39,9 @@ class _Library:
     def subjects(self) -> list[Subject]:
         """What it supports. The stages leave out the curves on which it has nothing."""
         with self.launcher.open() as target:
-            answers = support.typical_answers(target, Scope().questions(self.settings.selection, outside=True))
+            answers = support.typical_answers(
+                target, Scope().questions(self.settings.selection, outside=True)
+            )
             return [(request.op, request.domain) for request, answer in answers if not is_unsupported(answer)]
 
     @property
@@ -56,7 +57,9 @@ def _lacking(library: _Library) -> Iterator[Evidence]:
     asked = Scope().questions(library.settings.selection, outside=True)
     supported, name = {domain for _, domain in library.subjects}, library.launcher.name
     for domain in dict.fromkeys(domain for _, domain in asked if domain not in supported):
-        record = Evidence(campaign.STAGE, domain.name, "agrees with the Sage definitions", "", Outcome.NOT_RUN)
+        record = Evidence(
+            campaign.STAGE, domain.name, "agrees with the Sage definitions", "", Outcome.NOT_RUN
+        )
         yield replace(record, method=campaign.METHOD, domain=domain.name, target=name, detail="unsupported")
 
 
@@ -95,7 +98,9 @@ def check(name: str, stages: Sequence[str], settings: Settings, outside: Outside
     known = stage.differences([Launcher(name)], outside.known)
     findings.make_folder(settings.directory)
     try:
-        library = _Library(settings, outside, launch.prepare(name, settings.selection, None, outside.timeout), known)
+        library = _Library(
+            settings, outside, launch.prepare(name, settings.selection, None, outside.timeout), known
+        )
         records = list(_lacking(library))
     except CouldNotCheck as error:
         return [replace(runner.no_verdict(campaign.STAGE, "set-up", str(error)), target=name)]

@@ -34,7 +34,12 @@ class Outside:
     seconds: float | None = None
 
     def check_usage(self, targets: Iterable[str]) -> None:
-        given = {"--known": self.known, "--vectors": self.vectors, "--timeout": self.timeout, "--time": self.seconds}
+        given = {
+            "--known": self.known,
+            "--vectors": self.vectors,
+            "--timeout": self.timeout,
+            "--time": self.seconds,
+        }
         stray = [option for option, value in given.items() if value]
         if stray and not any(map(is_outside, targets)):
             raise BadInput(f"{stray[0]} is for an outside target, which --target or --link names")

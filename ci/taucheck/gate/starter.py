@@ -24,7 +24,7 @@ _ADAPTERS = {
     Language.C: ("fuzz/examples/adapter.c", "--link taucheck/adapter.c --link taucheck/gf163.c"),
     Language.PYTHON: ("diff/examples/adapter.py", "--target 'cmd:python3 taucheck/adapter.py'"),
 }
-_KNOWN = "# Departures from the contract that you accept. `taucheck triage --draft FILE` drafts them.\nversion = 1\n"
+_KNOWN = "# Differences of contract that you accept. `taucheck triage --draft` drafts them.\nversion = 1\n"
 _GATE = """#!/bin/sh
 # Builds the library and runs the gate on it. gf163.c stands in for yours. Arguments go to `taucheck gate`.
 set -e
@@ -39,7 +39,9 @@ def write(root: Path, language: Language) -> list[Path]:
     """Nothing is written if any of the files is there."""
     adapter, target = _ADAPTERS[language]
     copies = _COMMON | {f"taucheck/{Path(adapter).name}": adapter}
-    texts = {root / name: resources.path(source).read_text(encoding="utf-8") for name, source in copies.items()}
+    texts = {
+        root / name: resources.path(source).read_text(encoding="utf-8") for name, source in copies.items()
+    }
     texts |= {root / "taucheck/known.toml": _KNOWN, root / SCRIPT: _GATE.format(target=target)}
     for path in texts:
         if path.exists() or path.is_symlink():

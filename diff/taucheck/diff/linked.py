@@ -4,8 +4,9 @@ import io
 import os
 import shlex
 import subprocess
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import ninja
@@ -98,28 +99,37 @@ def _rules(adapter: Adapter) -> str:
 
     writer = ninja.Writer(text := io.StringIO(), width=1 << 20)
     system = toolchain.clang_for_system_libraries()
-    compiler = words(toolchain.clang(), *system, "-Wno-unused-command-line-argument", f"-I{_GLUE}")
-    writer.rule("compile", f"{compiler} $flags -MMD -MF $out.d -c $in -o $out", depfile="$out.d", deps="gcc")
-    writer.rule("link", f"{compiler} $in $flags -o $out")
+    clang = words(toolchain.clang(), *system, "-Wno-unused-command-line-argument")
+    writer.rule("compile", "$compiler $flags -MMD -MF $out.d -c $in -o $out", depfile="$out.d", deps="gcc")
+    writer.rule("link", "$compiler $in $flags -o $out")
+    files = list(map(adapter.here, adapter.files))
+    their_flags = list(_with_paths(adapter.flags, adapter.here))
 
-    def compiled(source: Path, flags: str) -> str:
-        output = f"{source.stem}-{short_digest(source)}.o"
-        writer.build([output], "compile", [str(source).replace("$", "$$")], variables={"flags": flags})
+    @cache
+    def compiled(source: Path, compiler: str, *flags: str) -> str:
+        output = f"{source.stem}-{short_digest(source, compiler, flags)}.o"
+        variables = {"compiler": compiler, "flags": words(f"-I{_GLUE}", *flags)}
+        writer.build([output], "compile", [str(source).replace("$", "$$")], variables={**variables})
         return output
 
-    def ours(*sources: Path) -> list[str]:
-        return [compiled(source, words("-O2", "-fno-builtin", f"-I{_HARNESS}")) for source in sources]
+    def program(name: str, compiler: str, flags: Sequence[str], main: Iterable[Path], *own: str) -> None:
+        """`flags` are for the user's sources, the macros of `own` for ours, and all for the linker."""
+        ours = (*main, _GLUE / "call.c", _GLUE / "secrets.c")
+        macros = [flag for flag in own if flag.startswith("-D")]
+        objects = [compiled(f, compiler, "-O2", "-fno-builtin", f"-I{_HARNESS}", *macros) for f in ours]
+        objects += [compiled(f, compiler, *flags, *their_flags) for f in files if f.suffix in _SOURCES]
+        objects += [str(file).replace("$", "$$") for file in files if file.suffix in _BINARIES]
+        variables = {"compiler": compiler, "flags": words(*flags, *their_flags, *own)}
+        writer.build([name], "link", objects, variables={**variables})
 
-    flags = words(*sanitizers.INSTRUMENTATION, *_with_paths(adapter.flags, adapter.here))
-    files = list(map(adapter.here, adapter.files))
-    common = ours(_GLUE / "call.c") + [compiled(f, flags) for f in files if f.suffix in _SOURCES]
-    common += [str(file).replace("$", "$$") for file in files if file.suffix in _BINARIES]
-    fuzzer = ours(_GLUE / "subject.c", *(f for f in sorted(_HARNESS.glob("*.c")) if f.name != "libbec.c"))
-    wraps = words(*(f"-Wl,--wrap=__sanitizer_cov_trace_{name}" for name in _WRAPPED))
-    writer.build(
-        ["bec-fuzz"], "link", fuzzer + common, variables={"flags": f"{flags} -fsanitize=fuzzer {wraps}"}
+    fuzzer = [_GLUE / "subject.c", *(f for f in sorted(_HARNESS.glob("*.c")) if f.name != "libbec.c")]
+    wraps = (f"-Wl,--wrap=__sanitizer_cov_trace_{name}" for name in _WRAPPED)
+    program("bec-fuzz", clang, sanitizers.INSTRUMENTATION, fuzzer, "-fsanitize=fuzzer", *wraps)
+    program("bec-eval", clang, sanitizers.INSTRUMENTATION, [_GLUE / "serve.c"])
+    program(
+        "bec-ct", words(toolchain.default_compiler()), ("-O2", "-g"), [_GLUE / "serve.c"], "-DONLY_SECRETS"
     )
-    writer.build(["bec-eval"], "link", ours(_GLUE / "serve.c") + common, variables={"flags": flags})
+    writer.default(["bec-fuzz", "bec-eval"])
     return text.getvalue()
 
 
@@ -128,7 +138,10 @@ def _ninja(directory: Path, *arguments: str) -> subprocess.CompletedProcess[str]
 
 
 def build(adapter: Adapter, *programs: str) -> Build:
-    """Bring these up to date, under the sanitizers: `bec-eval`, `bec-fuzz`, or by default both."""
+    """Bring these up to date. By default they are `bec-eval` and `bec-fuzz`, which have the sanitizers.
+
+    `bec-ct` is compiled as a release would be.
+    """
     rules = _rules(adapter)
     with exclusive(cache_directory("build", f"linked-{short_digest(rules)}")) as directory:
         (directory / "build.ninja").write_text(rules, encoding="utf-8")
@@ -143,6 +156,6 @@ def build(adapter: Adapter, *programs: str) -> Build:
 
 def inputs(adapter: Adapter) -> set[Path]:
     """Its files, and the headers that they include from outside the system's folders."""
-    listing = _ninja(build(adapter).directory, "-t", "deps").stdout.splitlines()
+    listing = _ninja(build(adapter, "bec-eval").directory, "-t", "deps").stdout.splitlines()
     read = {_absolute(line.strip()) for line in listing if line.startswith("    /")}
     return {*adapter.files, *(path for path in read if path.parent not in (_HARNESS, _GLUE))}

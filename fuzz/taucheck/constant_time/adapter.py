@@ -1,4 +1,4 @@
-"""The constant-time check of someone else's C: its linked adapter marks secrets, and memcheck follows them."""
+"""The constant-time check of someone else's C: its adapter marks secrets, and memcheck follows them."""
 
 import re
 from collections.abc import Iterable, Iterator
