@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from taucheck.model.coordinates.tables import TABLES
 from taucheck.proofs.formulas.catalogue import CLAIMS
-from taucheck.runtime import resources
+from taucheck.spec import resources
 from taucheck.spec.catalogue import operations
 from taucheck.spec.registry import BUILT_IN
 
