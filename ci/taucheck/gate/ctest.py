@@ -67,7 +67,7 @@ def _jobs(
 ) -> list[Job]:
     if not curves or not set(settings.backends) & set(NATIVE_BACKENDS):
         return []
-    targets = [f"test-{name}" for name in names]
+    targets = ["bec-eval", *(f"test-{name}" for name in names)]
     built = build(settings.selection.domains, targets, flavour=flavour, impl=settings.impl)
     found = []
     for name in names:
