@@ -26,11 +26,21 @@ static void half_abscissa_squared(const bec_curve *C, bec_fe *xx, bec_fe *lambda
     bec_fe_add(F, xx, xx, &P->y);
 }
 
+/* nP = O, by the ladder, which takes any point but the one of order 2. */
+static uint64_t killed_by_n(const bec_curve *C, const bec_affine *P) {
+    const bec_field *F = C->field;
+    bec_fe nP[2], next[2];
+    F->loops->ladder(nP, next, C->n.w, C->order_bits, &P->x, &C->fourth_root_b);
+    return bec_fe_is_zero(F, &nP[1]) & ~bec_fe_is_zero(F, &P->x);
+}
+
 /* The subgroup is 2E for cofactor 2, where Tr(a) = 1, and 4E for cofactor 4, where Tr(a) = 0. */
-uint64_t bec_affine_in_subgroup(const bec_curve *C, const bec_affine *P) {
+BEC_STEP uint64_t bec_affine_in_subgroup(const bec_curve *C, const bec_affine *P) {
     const bec_field *F = C->field;
     if (C->cofactor == 2)
         return P->infinity | bec_fe_trace(F, &P->x);
+    if (C->cofactor != 4)
+        return P->infinity | killed_by_n(C, P);
     bec_fe xx, lambda;
     half_abscissa_squared(C, &xx, &lambda, P);
     /* T = (0, sqrt b) has Tr(xx) = Tr(b) = 1, as it must. */
@@ -61,7 +71,7 @@ void bec_affine_neg(const bec_curve *C, bec_affine *R, const bec_affine *P) {
     bec_fe_add(C->field, &R->y, &R->x, &R->y);
 }
 
-void bec_affine_add(const bec_curve *C, bec_affine *R, const bec_affine *P, const bec_affine *Q) {
+BEC_STEP void bec_affine_add(const bec_curve *C, bec_affine *R, const bec_affine *P, const bec_affine *Q) {
     const bec_field *F = C->field;
     bec_fe rise, run, tangent;
     bec_fe_add(F, &rise, &P->y, &Q->y);

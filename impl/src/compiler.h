@@ -16,6 +16,7 @@
  * unrolled. BEC_SMALL leaves them as loops, which sanitizer builds compile many times faster. So does an
  * unoptimised build, where each inlined copy would take stack of its own. */
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(BEC_SMALL)
+#define BEC_UNROLLS 1
 #define BEC_INLINE static inline __attribute__((always_inline, unused))
 #ifdef __clang__
 #define BEC_UNROLL _Pragma("clang loop unroll(full)")
@@ -23,6 +24,7 @@
 #define BEC_UNROLL _Pragma("GCC unroll 32")
 #endif
 #else
+#define BEC_UNROLLS 0
 #define BEC_INLINE BEC_MAYBE_UNUSED static inline
 #define BEC_UNROLL
 #endif

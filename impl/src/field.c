@@ -5,7 +5,7 @@
 
 const bec_fe bec_fe_zero = {{0}}, bec_fe_one = {{1}};
 
-uint64_t bec_fe_is_zero(const bec_field *F, const bec_fe *a) {
+BEC_STEP uint64_t bec_fe_is_zero(const bec_field *F, const bec_fe *a) {
     return bec_mw_is_zero(a->w, F->words);
 }
 
@@ -45,7 +45,7 @@ static void square_repeatedly(const bec_field *F, bec_fe *c, const bec_fe *a, un
         *c = *a;
 }
 
-void bec_fe_multisqr(const bec_field *F, bec_fe *c, const bec_fe *a, unsigned k) {
+BEC_STEP void bec_fe_multisqr(const bec_field *F, bec_fe *c, const bec_fe *a, unsigned k) {
     square_repeatedly(F, c, a, k % F->m, F->power_count, 1);
 }
 
@@ -60,7 +60,7 @@ void bec_fe_inv_by_chain(const bec_field *F, bec_fe *c, const bec_fe *a, const b
     bec_fe_sqr(F, c, &terms[chain->length]); /* (a^(2^(m-1) - 1))^2 = a^(2^m - 2) */
 }
 
-void bec_fe_inv(const bec_field *F, bec_fe *c, const bec_fe *a) {
+BEC_STEP void bec_fe_inv(const bec_field *F, bec_fe *c, const bec_fe *a) {
     bec_fe_inv_by_chain(F, c, a, &F->tabled_chain);
 }
 

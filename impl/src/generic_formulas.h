@@ -5,7 +5,7 @@
 #include "field.h"
 
 #define ELEMENT bec_fe
-#define FORMULA(name, ...) BEC_MAYBE_UNUSED static inline void name(const bec_field *F, __VA_ARGS__)
+#define FORMULA(name, ...) BEC_MAYBE_UNUSED static BEC_STEP void name(const bec_field *F, __VA_ARGS__)
 #define ADD(...) bec_fe_add(F, __VA_ARGS__)
 #define MUL(...) bec_fe_mul(F, __VA_ARGS__)
 #define SQR(...) bec_fe_sqr(F, __VA_ARGS__)

@@ -31,7 +31,7 @@ static uint64_t *matrix_at(const bec_field *F, unsigned index) {
     return F->matrices->words + index * BEC_MATRIX_WORDS(F->m);
 }
 
-const uint64_t *bec_power_matrix(const bec_field *F, unsigned index) {
+BEC_STEP const uint64_t *bec_power_matrix(const bec_field *F, unsigned index) {
     if (bec_once_begin(&F->matrices->powers_built)) {
         for (unsigned i = 0; i < F->power_count; i++)
             bec_build_power_matrix(F, matrix_at(F, i), F->powers[i]);
@@ -71,7 +71,7 @@ static void build_halftrace_matrix(const bec_field *F, uint64_t *matrix) {
     }
 }
 
-const uint64_t *bec_halftrace_matrix(const bec_field *F) {
+BEC_STEP const uint64_t *bec_halftrace_matrix(const bec_field *F) {
     uint64_t *matrix = matrix_at(F, F->power_count);
     if (bec_once_begin(&F->matrices->halftrace_built)) {
         build_halftrace_matrix(F, matrix);

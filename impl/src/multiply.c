@@ -15,7 +15,7 @@ static void select_point(const bec_field *F, bec_lambda *R, uint64_t bit, const 
 
 /* R = P + Q for finite points of the subgroup. The sum's x is not 0, so its X is 0 only for P = Q. For P = -Q
  * the formula itself gives Z = 0. */
-static BEC_STEP void add_finite(const bec_curve *C, bec_lambda *R, const bec_lambda *P, const bec_lambda *Q) {
+static void add_finite(const bec_curve *C, bec_lambda *R, const bec_lambda *P, const bec_lambda *Q) {
     const bec_field *F = C->field;
     bec_lambda sum, twice;
     lambda_add(F, sum.c, P->c, Q->c);
@@ -76,8 +76,14 @@ static void multiply_by_ladder(const bec_curve *C, bec_lambda *R, const bec_scal
     select_point(F, R, bec_fe_is_zero(F, &next[1]), &minus_P, R); /* (k + 1)P is infinity */
 }
 
+/* Whether all parts but one, of `bits` each, are together too short to wrap around the group. That holds
+ * unless the field is tiny or the cofactor huge. */
+static bool splits(const bec_curve *C, unsigned bits) {
+    return C->field->m >= BEC_SPLIT_MIN_DEGREE && (C->field->loops->parts - 1) * bits + 3 < C->order_bits;
+}
+
 static void multiply(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
-    if (C->mu != 0 && C->field->m >= BEC_SPLIT_MIN_DEGREE)
+    if (C->mu != 0 && splits(C, BEC_TAU_SPACING * BEC_TAU_STEPS(C->field->m, C->field->loops->parts)))
         multiply_by_tau(C, R, k, P);
     else
         multiply_by_ladder(C, R, k, P);
@@ -86,7 +92,7 @@ static void multiply(const bec_curve *C, bec_lambda *R, const bec_scalar *k, con
 
 /* An odd k < 2^t is the sum of (2 b_i - 1) 2^i over the t bits b_i of (k + 2^t - 1)/2, which are those of k/2
  * with the top one set. So `width` of them, of value v, make the odd digit 2v - (2^width - 1). */
-static void recode_odd(const bec_field *F, bec_digit *digits, unsigned count, const bec_scalar *k) {
+static BEC_STEP void recode_odd(const bec_field *F, bec_digit *digits, unsigned count, const bec_scalar *k) {
     const unsigned width = BEC_BASE_WIDTH(F->m), top = 1U << (width - 1);
     for (unsigned i = 0; i < count; i++) {
         const unsigned word = (width * i + 1) / 64, bit = (width * i + 1) % 64;
@@ -98,15 +104,20 @@ static void recode_odd(const bec_field *F, bec_digit *digits, unsigned count, co
     }
 }
 
+static BEC_STEP const void *base_table(const bec_curve *C) {
+    if (bec_once_begin(C->base_table_built)) {
+        C->field->loops->build(C->field, C->base_table, C->G.xy, &C->a);
+        bec_once_end(C->base_table_built);
+    }
+    return C->base_table;
+}
+
 static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scalar *k) {
     const bec_field *F = C->field;
-    if (F->m < BEC_SPLIT_MIN_DEGREE) {
+    const unsigned parts = F->loops->parts, steps = BEC_BASE_STEPS(F->m, parts);
+    if (!splits(C, BEC_BASE_WIDTH(F->m) * steps)) {
         multiply_by_ladder(C, R, k, &C->G);
         return;
-    }
-    if (bec_once_begin(C->base_table_built)) {
-        F->loops->build(F, C->base_table, C->G.xy, &C->a);
-        bec_once_end(C->base_table_built);
     }
     bec_scalar r, opposite;
     bec_scalar_reduce(C, &r, k);
@@ -114,30 +125,29 @@ static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scal
     bec_mw_sub(opposite.w, C->n.w, r.w, F->words);
     bec_mw_select(r.w, even, opposite.w, r.w, F->words);
 
-    const unsigned parts = F->loops->parts;
     bec_digit digits[BEC_MAX_PARTS * BEC_BASE_STEPS(BEC_MAX_DEGREE, BEC_MAX_PARTS)];
     bec_lambda sums[BEC_MAX_PARTS];
-    recode_odd(F, digits, parts * BEC_BASE_STEPS(F->m, parts), &r);
-    F->loops->base(sums, digits, C->base_table);
+    recode_odd(F, digits, parts * steps, &r);
+    F->loops->base(sums, digits, base_table(C));
     *R = sums[parts - 1];
     for (unsigned j = parts - 1; j-- > 0;) /* above part 0, R is a power of 2 times an odd number below n */
         add_finite(C, R, &sums[j], R);
     negate_if(F, R, even);
 }
 
-void bec_affine_mul(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_affine *P) {
+BEC_STEP void bec_affine_mul(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_affine *P) {
     bec_lambda kP;
     multiply(C, &kP, k, P);
     to_affine(C->field, R, &kP);
 }
 
-void bec_affine_mulgen(const bec_curve *C, bec_affine *R, const bec_scalar *k) {
+BEC_STEP void bec_affine_mulgen(const bec_curve *C, bec_affine *R, const bec_scalar *k) {
     bec_lambda kG;
     multiply_generator(C, &kG, k);
     to_affine(C->field, R, &kG);
 }
 
-void bec_affine_mul2(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_scalar *l,
+BEC_STEP void bec_affine_mul2(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_scalar *l,
                      const bec_affine *Q) {
     bec_lambda kG, lQ;
     multiply_generator(C, &kG, k);

@@ -34,6 +34,12 @@ uint64_t bec_mw_addmul(uint64_t *c, const uint64_t *a, uint64_t k, size_t n);
 /* c = c + a k modulo B, for a k of either sign. */
 void bec_mw_addmul_signed(uint64_t *c, const uint64_t *a, int64_t k, size_t n);
 
+/* c = ab, in 2n words that are apart from a and b. */
+void bec_mw_mul(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t n);
+
+/* c = c + ab modulo B, for b of `count` <= n words, and c apart from a and b. */
+void bec_mw_addmul_low(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t count, size_t n);
+
 /* c = floor(a / 2^shift) for a signed a and 0 < shift < 64. */
 void bec_mw_shift_right(uint64_t *c, const uint64_t *a, unsigned shift, size_t n);
 

@@ -13,12 +13,6 @@ enum {
 
 static const uint64_t zero[MAX_HALF];
 
-/* c += ab modulo 2^(64n), for b of `count` <= n words. */
-static void add_product(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t count, size_t n) {
-    for (size_t i = 0; i < count; i++)
-        bec_mw_addmul(c + i, a, b[i], n - i);
-}
-
 /* r = k - q delta. Of k/delta, q1 is the nearest integer, and q0 the neighbour that makes r odd. The errors
  * are within 1 and 1/2 (and 2^-64 for the rounded inverse), whose norm is at most 2. Since r is small, all
  * can be done modulo 2^(64 half). */
@@ -28,14 +22,14 @@ static void reduce(uint64_t r[2][MAX_HALF], const uint64_t *k, unsigned m,
     uint64_t scaled[2][MAX_PRODUCT] = {{0}}, adjustment[MAX_HALF] = {0};
     scaled[1][fraction - 1] = UINT64_C(1) << 63;
     for (int i = 0; i < 2; i++)
-        add_product(scaled[i], constants->inverse[i], k, words, fraction + half);
+        bec_mw_addmul_low(scaled[i], constants->inverse[i], k, words, fraction + half);
     uint64_t *q0 = scaled[0] + fraction, *q1 = scaled[1] + fraction;
     adjustment[0] = ~(q0[0] ^ k[0]) & 1;
     bec_mw_add(q0, q0, adjustment, half);
     for (int i = 0; i < 2; i++) {
         memcpy(r[i], i == 0 ? k : zero, half * sizeof *k);
-        add_product(r[i], constants->minus_delta[i][0], q0, half, half);
-        add_product(r[i], constants->minus_delta[i][1], q1, half, half);
+        bec_mw_addmul_low(r[i], constants->minus_delta[i][0], q0, half, half);
+        bec_mw_addmul_low(r[i], constants->minus_delta[i][1], q1, half, half);
     }
 }
 
@@ -47,6 +41,11 @@ static bec_digit digit_of_class(uint64_t u) {
 
 static uint64_t class_of(const int64_t r[2]) {
     return (uint64_t)r[0] + S_MOD_32 * (uint64_t)r[1];
+}
+
+/* The digit that is r itself, for an odd r with |r| < 3. */
+static BEC_STEP bec_digit last_digit(const int64_t r[2]) {
+    return digit_of_class(class_of(r));
 }
 
 BEC_STEP bec_digit bec_tau_step(int64_t r[2]) {
@@ -94,7 +93,7 @@ static void recode_block(bec_digit *digits, uint64_t r[2][MAX_HALF], size_t half
     bec_mw_addmul_signed(r[1], high[1], (int64_t)JUMP_0 + JUMP_1, half);
 }
 
-void bec_tau_recode(bec_digit *digits, unsigned count, const uint64_t *k, unsigned m,
+BEC_STEP void bec_tau_recode(bec_digit *digits, unsigned count, const uint64_t *k, unsigned m,
                     const bec_tau_constants *constants) {
     uint64_t r[2][MAX_HALF];
     reduce(r, k, m, constants);
@@ -106,5 +105,5 @@ void bec_tau_recode(bec_digit *digits, unsigned count, const uint64_t *k, unsign
     int64_t last[2] = {(int64_t)r[0][0], (int64_t)r[1][0]};
     for (; left > 0; left--)
         *digits++ = bec_tau_step(last);
-    *digits = digit_of_class(class_of(last));
+    *digits = last_digit(last);
 }

@@ -11,6 +11,9 @@ _Static_assert(PARTS <= BEC_MAX_PARTS, "too many lanes");
 #define STEP_SYMBOL(name) BEC_PASTE(step_, KERNEL(name))
 #define called_mul STEP_SYMBOL(called_mul)
 #define called_sqr STEP_SYMBOL(called_sqr)
+#define add_points STEP_SYMBOL(add_points)
+#define double_points STEP_SYMBOL(double_points)
+#define ladder_steps STEP_SYMBOL(ladder_steps)
 #define look_up_tau STEP_SYMBOL(look_up_tau)
 #define look_up_base STEP_SYMBOL(look_up_base)
 #define tau4_step STEP_SYMBOL(tau4_step)
@@ -135,9 +138,21 @@ BEC_INLINE void gather_points(projective_lanes *R, const projective *P, int coun
     }
 }
 
+static BEC_STEP void add_points(projective_lanes *R, const projective_lanes *P, const projective_lanes *Q) {
+    called_lambda_add(R->c, P->c, Q->c);
+}
+
+static BEC_STEP void double_points(projective_lanes *R, const projective_lanes *P, const fev *a) {
+    called_lambda_double(R->c, P->c, a);
+}
+
 BEC_INLINE projective from_affine(const bec_fe P[2]) {
+    fev lanes[3];
+    called_lambda_from_affine(lanes, (const fev[2]){in_every_lane(loaded(P[0].w)), in_every_lane(loaded(P[1].w))});
     projective R;
-    single_lambda_from_affine(R.c, (const fe[2]){loaded(P[0].w), loaded(P[1].w)});
+    BEC_UNROLL for (int i = 0; i < 3; i++) {
+        scatter(&R.c[i], &lanes[i], 1);
+    }
     return R;
 }
 
@@ -147,8 +162,11 @@ BEC_INLINE projective negated(projective P) {
 }
 
 BEC_INLINE projective frobenius(projective P) {
-    for (int i = 0; i < 3; i++)
-        fe_sqr(&P.c[i], &P.c[i]);
+    fev groups[GROUPS(3)];
+    gather(groups, P.c, 3);
+    for (int g = 0; g < GROUPS(3); g++)
+        called_sqr(&groups[g], &groups[g]);
+    scatter(P.c, groups, 3);
     return P;
 }
 
@@ -171,7 +189,7 @@ BEC_INLINE void add_each(const addition *additions, int count) {
         projective_lanes left, right;
         join_points(&left, P);
         join_points(&right, Q);
-        called_lambda_add(left.c, left.c, right.c);
+        add_points(&left, &left, &right);
         split_points(sums, &left);
     }
 }
@@ -376,7 +394,7 @@ static void build_base(const bec_field *F, void *table, const bec_fe G[2], const
         twice.c[i] = in_every_lane(start[0].c[i]);
     for (int part = 1; part < PARTS; part++) {
         for (int i = 0; i < BASE_WIDTH * BASE_STEPS; i++)
-            called_lambda_double(twice.c, twice.c, &a_lanes);
+            double_points(&twice, &twice, &a_lanes);
         for (int i = 0; i < 3; i++)
             scatter(&start[part].c[i], &twice.c[i], 1);
     }
@@ -387,10 +405,10 @@ static void build_base(const bec_field *F, void *table, const bec_fe G[2], const
         for (size_t g = 0; g < PART_GROUPS; g++) {
             projective_lanes *odd = &row[g * BASE_ENTRIES];
             odd[0] = place[g];
-            called_lambda_double(twice.c, odd[0].c, &a_lanes);
+            double_points(&twice, &odd[0], &a_lanes);
             for (int j = 1; j < BASE_ENTRIES; j++)
-                called_lambda_add(odd[j].c, odd[j - 1].c, twice.c);
-            called_lambda_add(place[g].c, odd[BASE_ENTRIES - 1].c, odd[0].c);
+                add_points(&odd[j], &odd[j - 1], &twice);
+            add_points(&place[g], &odd[BASE_ENTRIES - 1], &odd[0]);
         }
         normalize_points(F, (affine_lanes *)table + i * BASE_ROW, row, BASE_ROW);
     }
@@ -414,21 +432,37 @@ BEC_INLINE void swap_if(fe P[2], fe Q[2], uint32_t bit) {
     }
 }
 
+/* A call for each step would cost a twentieth of the ladder. */
+enum { LADDER_BLOCK = 8 };
+
+/* From the abscissas {X, Z} of jD and (j + 1)D to those for j 2^count + bits, where x is the abscissa of D,
+ * c^4 = b and bits < 2^count. */
+static BEC_STEP void ladder_steps(fe state[4], const fe *x, const fe *c, uint64_t bits, unsigned count) {
+    fe P[2] = {state[0], state[1]}, Q[2] = {state[2], state[3]};
+    const uint64_t changes = bits ^ (bits >> 1);
+    for (unsigned i = count; i-- > 0;) {
+        swap_if(P, Q, (changes >> i) & 1);
+        single_ladder_step(P, Q, x, c);
+    }
+    swap_if(P, Q, bits & 1);
+    BEC_UNROLL for (int i = 0; i < 2; i++) {
+        state[i] = P[i];
+        state[2 + i] = Q[i];
+    }
+}
+
 /* It starts from (infinity, P), so leading zeros are steps like any other, and the step has no exceptions. */
 static void ladder_loop(bec_fe kP[2], bec_fe next[2], const uint64_t *k, unsigned bits, const bec_fe *x_words,
                         const bec_fe *c_words) {
     const fe x = loaded(x_words->w), c = loaded(c_words->w), one = loaded(bec_fe_one.w);
-    fe P[2] = {one, loaded(bec_fe_zero.w)}, Q[2] = {x, one};
-    uint32_t swapped = 0;
-    for (unsigned i = bits; i-- > 0;) {
-        const uint32_t bit = (k[i / 64] >> (i % 64)) & 1;
-        swap_if(P, Q, swapped ^ bit);
-        swapped = bit;
-        single_ladder_step(P, Q, &x, &c);
+    fe state[4] = {one, loaded(bec_fe_zero.w), x, one};
+    while (bits > 0) {
+        const unsigned count = (bits - 1) % LADDER_BLOCK + 1;
+        bits -= count;
+        ladder_steps(state, &x, &c, (k[bits / 64] >> (bits % 64)) & ((1U << count) - 1), count);
     }
-    swap_if(P, Q, swapped);
     BEC_UNROLL for (int i = 0; i < 2; i++) {
-        store_reduced(kP[i].w, P[i]);
-        store_reduced(next[i].w, Q[i]);
+        store_reduced(kP[i].w, state[i]);
+        store_reduced(next[i].w, state[2 + i]);
     }
 }
