@@ -69,12 +69,3 @@ void bec_fe_div(const bec_field *F, bec_fe *c, const bec_fe *a, const bec_fe *b)
     bec_fe_inv(F, &inverse, b);
     bec_fe_mul(F, c, a, &inverse);
 }
-
-void bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a) {
-    F->kernels->linear(c->w, bec_halftrace_matrix(F), a->w);
-}
-
-void bec_fe_solve(const bec_field *F, bec_fe *x, const bec_fe *c) {
-    bec_fe_halftrace(F, x, c);
-    x->w[0] &= ~UINT64_C(1);
-}

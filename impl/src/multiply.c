@@ -148,7 +148,7 @@ BEC_STEP void bec_affine_mulgen(const bec_curve *C, bec_affine *R, const bec_sca
 }
 
 BEC_STEP void bec_affine_mul2(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_scalar *l,
-                     const bec_affine *Q) {
+                              const bec_affine *Q) {
     bec_lambda kG, lQ;
     multiply_generator(C, &kG, k);
     multiply(C, &lQ, l, Q);

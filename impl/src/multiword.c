@@ -13,21 +13,21 @@
         break;                       \
     }
 #if BEC_UNROLLS
-#define WITH_LENGTH(n, ...)            \
-    switch (n) {                       \
-        LENGTH_CASE(2, __VA_ARGS__)    \
-        LENGTH_CASE(3, __VA_ARGS__)    \
-        LENGTH_CASE(4, __VA_ARGS__)    \
-        LENGTH_CASE(5, __VA_ARGS__)    \
-        LENGTH_CASE(6, __VA_ARGS__)    \
-        LENGTH_CASE(7, __VA_ARGS__)    \
-        LENGTH_CASE(8, __VA_ARGS__)    \
-        LENGTH_CASE(9, __VA_ARGS__)    \
-        LENGTH_CASE(10, __VA_ARGS__)   \
-    default: {                         \
-        const size_t length = n;       \
-        __VA_ARGS__;                   \
-    }                                  \
+#define WITH_LENGTH(n, ...)          \
+    switch (n) {                     \
+        LENGTH_CASE(2, __VA_ARGS__)  \
+        LENGTH_CASE(3, __VA_ARGS__)  \
+        LENGTH_CASE(4, __VA_ARGS__)  \
+        LENGTH_CASE(5, __VA_ARGS__)  \
+        LENGTH_CASE(6, __VA_ARGS__)  \
+        LENGTH_CASE(7, __VA_ARGS__)  \
+        LENGTH_CASE(8, __VA_ARGS__)  \
+        LENGTH_CASE(9, __VA_ARGS__)  \
+        LENGTH_CASE(10, __VA_ARGS__) \
+    default: {                       \
+        const size_t length = n;     \
+        __VA_ARGS__;                 \
+    }                                \
     }
 #else
 #define WITH_LENGTH(n, ...)  \

@@ -94,7 +94,7 @@ static void recode_block(bec_digit *digits, uint64_t r[2][MAX_HALF], size_t half
 }
 
 BEC_STEP void bec_tau_recode(bec_digit *digits, unsigned count, const uint64_t *k, unsigned m,
-                    const bec_tau_constants *constants) {
+                             const bec_tau_constants *constants) {
     uint64_t r[2][MAX_HALF];
     reduce(r, k, m, constants);
     unsigned left = count - 1;

@@ -16,7 +16,8 @@ bec_status bec_public_read(bec_status status, const bec_curve *C, bec_affine *A,
 }
 
 /* Whether a candidate is kept becomes public, which tells nothing of the one that is. */
-BEC_STEP bec_status bec_scalar_draw(bec_status status, const bec_curve *C, bec_scalar *k, const bec_random *random) {
+BEC_STEP bec_status bec_scalar_draw(bec_status status, const bec_curve *C, bec_scalar *k,
+                                    const bec_random *random) {
     static const bec_random from_system = {bec_system_random, NULL};
     random = random == NULL ? &from_system : random;
     if (status != BEC_OK || random->fill == NULL)

@@ -148,7 +148,8 @@ static BEC_STEP void double_points(projective_lanes *R, const projective_lanes *
 
 BEC_INLINE projective from_affine(const bec_fe P[2]) {
     fev lanes[3];
-    called_lambda_from_affine(lanes, (const fev[2]){in_every_lane(loaded(P[0].w)), in_every_lane(loaded(P[1].w))});
+    called_lambda_from_affine(lanes,
+                              (const fev[2]){in_every_lane(loaded(P[0].w)), in_every_lane(loaded(P[1].w))});
     projective R;
     BEC_UNROLL for (int i = 0; i < 3; i++) {
         scatter(&R.c[i], &lanes[i], 1);

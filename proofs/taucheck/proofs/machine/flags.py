@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from taucheck.proofs.machine.memory import Unsupported
-from taucheck.proofs.machine.words import Graph, Value
+from taucheck.proofs.machine.words import Graph, Value, ones
 
 
 class Flags:
@@ -75,10 +75,13 @@ class Sum(Logic):
     def get(self, g: Graph, flag: str) -> Value:
         x, y, result = self.x, self.y, self.result
         if flag == "c":
-            u, v = (x, y) if self.subtract else (result, x)
+            # The two operations cannot both overflow.
             if self.carry == 0:
-                return g.less(u, v)
-            return g.or_(g.less(u, v), g.and_(self.carry, g.is_zero(g.xor(u, v))))
+                return g.less(x, y) if self.subtract else g.less(result, x)
+            first = g.and_((g.sub if self.subtract else g.add)(x, y), ones(self.bits))
+            if self.subtract:
+                return g.xor(g.less(x, y), g.less(first, self.carry))
+            return g.xor(g.less(first, x), g.less(result, first))
         if flag == "o":
             return g.bit(g.and_(g.xor(x, result), g.xor(y, x if self.subtract else result)), self.bits - 1)
         return Logic.get(self, g, flag)
