@@ -27,9 +27,10 @@ struct bec_curve {
     const bec_field *field;
     bec_fe a, b, root_b, fourth_root_b;
     bec_affine G;
-    bec_scalar n;
-    unsigned order_bits, order_bytes, cofactor;
-    int mu; /* 1 or -1 on a Koblitz curve, else 0 */
+    bec_scalar n, h; /* the curve has hn points */
+    unsigned order_bits, order_bytes;
+    unsigned cofactor; /* h, or 0 if that takes over 32 bits */
+    int mu;            /* 1 or -1 on a Koblitz curve, else 0 */
     bec_montgomery montgomery;
     bec_tau_constants tau;
     void *base_table; /* built on first use */

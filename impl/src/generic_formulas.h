@@ -4,6 +4,12 @@
 
 #include "field.h"
 
+/* gcc takes a point's `xy` for its `x`, which has the same address and half the size. */
+#if __GNUC__ >= 11 && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
+
 #define ELEMENT bec_fe
 #define FORMULA(name, ...) BEC_MAYBE_UNUSED static BEC_STEP void name(const bec_field *F, __VA_ARGS__)
 #define ADD(...) bec_fe_add(F, __VA_ARGS__)

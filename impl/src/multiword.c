@@ -121,6 +121,13 @@ uint64_t bec_mw_is_zero(const uint64_t *a, size_t n) {
     return bec_is_zero(any);
 }
 
+uint64_t bec_mw_equal(const uint64_t *a, const uint64_t *b, size_t n) {
+    uint64_t any = 0;
+    for (size_t i = 0; i < n; i++)
+        any |= a[i] ^ b[i];
+    return bec_is_zero(any);
+}
+
 /* With a constant count, compilers make each of these one access and a byte swap. */
 BEC_INLINE uint64_t decode_word(const uint8_t *bytes, size_t count) {
     uint64_t word = 0;

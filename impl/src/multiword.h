@@ -46,8 +46,9 @@ void bec_mw_shift_right(uint64_t *c, const uint64_t *a, unsigned shift, size_t n
 /* c = a if the bit is set, else b. */
 void bec_mw_select(uint64_t *c, uint64_t bit, const uint64_t *a, const uint64_t *b, size_t n);
 
-/* The bit a == 0. */
+/* The bits a == 0 and a == b. */
 uint64_t bec_mw_is_zero(const uint64_t *a, size_t n);
+uint64_t bec_mw_equal(const uint64_t *a, const uint64_t *b, size_t n);
 
 /* Between words and `length` <= 8n big-endian bytes. Encoding drops what does not fit. */
 void bec_mw_decode(uint64_t *c, size_t n, const uint8_t *bytes, size_t length);

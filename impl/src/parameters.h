@@ -207,12 +207,15 @@
     .G.x.w = {0xde4e6d5e5c94eee8, 0x7bbc11acaa07d793, 0x2fe13c053}, \
     .G.y.w = {0x536d538ccdaa3d9, 0x5d38ff58321f2e80, 0x289070fb0}, \
     .n.w = {0xa2e0cc0d99f8a5ef, 0x20108, 0x400000000}, \
+    .h.w = {2}, \
     .order_bits = 163, \
     .order_bytes = 21, \
     .cofactor = 2, \
     .mu = 1, \
-    .montgomery.minus_inverse = 0xf9139a3f972ad6f1, \
+    .montgomery.minus_inverse.w = {0xf9139a3f972ad6f1, 0x7ce3be498f1ff8c9, 0xe7eb814e99f353e1}, \
+    .montgomery.B.w = {0x3c62a291d9f8a5ef, 0xffff7fbdd749ce05, 0x3ffffffff}, \
     .montgomery.B_squared.w = {0x89c83fbaa63410e, 0x6a34f5053b1368ae, 0x1719e20d1}, \
+    .montgomery.inverse_scale.w = {0x1881dc0d99f8a5ef, 0xdfef75d1f3412769, 0x3ffffffff}, \
     .tau.minus_delta[0][0] = {0x550457d5cc535f89, 0xfffffffffffe7dbf}, \
     .tau.minus_delta[0][1] = {0x4d62f7f8802255b4, 0x13fe8}, \
     .tau.minus_delta[1][0] = {0xd94e8403bfeed526, 0xffffffffffff600b}, \
@@ -232,12 +235,15 @@
     .G.x.w = {0x567f787a7876a654, 0xab43897789566789, 0x369979697}, \
     .G.y.w = {0xe3c80988f41ff883, 0xefafb2989d51fefc, 0x435edb42}, \
     .n.w = {0xb689c29ca710279b, 0xffffffffffff48aa, 0x3ffffffff}, \
+    .h.w = {2}, \
     .order_bits = 162, \
     .order_bytes = 21, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0xe51e77410953196d, \
-    .montgomery.B_squared.w = {0x719d4236333fe8b2, 0x8e554a90299358f3, 0x3f45ad760},
+    .montgomery.minus_inverse.w = {0xe51e77410953196d, 0x58636fbef1e02b4e, 0x550a22b15e021cc8}, \
+    .montgomery.B.w = {0xd63bf61940000000, 0x2dd5525d8f58}, \
+    .montgomery.B_squared.w = {0x719d4236333fe8b2, 0x8e554a90299358f3, 0x3f45ad760}, \
+    .montgomery.inverse_scale.w = {0xfd86500000000000, 0xb75549763d6358e},
 
 #define BEC_curve_sect163r2_NAMES "sect163r2", "B-163"
 #define BEC_curve_sect163r2_NAME "sect163r2"
@@ -250,12 +256,15 @@
     .G.x.w = {0xd4994637e8343e36, 0x86a2d57ea0991168, 0x3f0eba162}, \
     .G.y.w = {0xb11c5c0c797324f1, 0x71a0094fa2cdd545, 0xd51fbc6c}, \
     .n.w = {0x77e70c12a4234c33, 0x292fe, 0x400000000}, \
+    .h.w = {2}, \
     .order_bits = 163, \
     .order_bytes = 21, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0xfb36887e919f7105, \
-    .montgomery.B_squared.w = {0xb60b416a9aa88652, 0x9c552cfe775f73cf, 0x3488be6c},
+    .montgomery.minus_inverse.w = {0xfb36887e919f7105, 0xb9b8d24e68f48ed4, 0x359f0d377da49ef7}, \
+    .montgomery.B.w = {0xcede3905e4234c33, 0xffff5b406208cff9, 0x3ffffffff}, \
+    .montgomery.B_squared.w = {0xb60b416a9aa88652, 0x9c552cfe775f73cf, 0x3488be6c}, \
+    .montgomery.inverse_scale.w = {0x4323dc12a4234c33, 0xd6d018818f4168bc, 0x3ffffffff},
 
 #define BEC_curve_sect193r1_NAMES "sect193r1"
 #define BEC_curve_sect193r1_NAME "sect193r1"
@@ -268,12 +277,16 @@
     .G.x.w = {0x79625372d8c0c5e1, 0xad6cdf6fdef4bf61, 0xf481bc5f0ff84a74, 1}, \
     .G.y.w = {0xb3201b6af7ce1b05, 0xf3ea9e3a1ad17fb0, 0x25e399f2903712cc}, \
     .n.w = {0x8f443acc920eba49, 0xc7f34a77, 0, 1}, \
+    .h.w = {2}, \
     .order_bits = 193, \
     .order_bytes = 25, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0x617009603491a807, \
-    .montgomery.B_squared.w = {0xf5a2a1de3134d957, 0x8e70080e018be464, 0x578029e7ea1a1f0e},
+    .montgomery.minus_inverse.w = {0x617009603491a807, 0x1e0b2aa32b133c47, 0xc716c9fef822ac5a, \
+        0xc2ce0d72fe1c40d4}, \
+    .montgomery.B.w = {0x8f443acc920eba49, 0x70bbc53435e4902e, 0xffffffff380cb588}, \
+    .montgomery.B_squared.w = {0xf5a2a1de3134d957, 0x8e70080e018be464, 0x578029e7ea1a1f0e}, \
+    .montgomery.inverse_scale.w = {0x8f443acc920eba49, 0xc5336df20daa4a77, 0xffff380cb58870bb},
 
 #define BEC_curve_sect193r2_NAMES "sect193r2"
 #define BEC_curve_sect193r2_NAME "sect193r2"
@@ -286,12 +299,16 @@
     .G.x.w = {0xa651350aae617e8f, 0x3f39e1a7e82ca14, 0xd9b67d192e0367c8}, \
     .G.y.w = {0x96f927224cdecf6c, 0x29e7defbd9ca01f5, 0xce94335607c304ac, 1}, \
     .n.w = {0x5413ccd4ee99d5, 0x15aab561b, 0, 1}, \
+    .h.w = {2}, \
     .order_bits = 193, \
     .order_bytes = 25, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0xbbf7c5a31b662883, \
-    .montgomery.B_squared.w = {0xc161bac38f9f4014, 0xcf6334f4d5d81f3b, 0x6d96955e0eba3c05},
+    .montgomery.minus_inverse.w = {0xbbf7c5a31b662883, 0x99f8540427620e73, 0x7686ddacf24b998b, \
+        0x328c5f03156c3c07}, \
+    .montgomery.B.w = {0x5413ccd4ee99d5, 0xffabec3485bcbc46, 0xfffffffea554a9e4}, \
+    .montgomery.B_squared.w = {0xc161bac38f9f4014, 0xcf6334f4d5d81f3b, 0x6d96955e0eba3c05}, \
+    .montgomery.inverse_scale.w = {0x5413ccd4ee99d5, 0xec332b12c0d6561b, 0xfffea554a9e4ffab},
 
 #define BEC_curve_sect233k1_NAMES "sect233k1", "K-233"
 #define BEC_curve_sect233k1_NAME "sect233k1"
@@ -304,12 +321,17 @@
     .G.x.w = {0xa4c9d6eefad6126, 0x149563a419c26bf5, 0x7e731af129f22ff4, 0x17232ba853a}, \
     .G.y.w = {0x56e0c11056fae6a3, 0x27a8cd9bf18aeb9b, 0x19b7f70f555a67c4, 0x1db537dece8}, \
     .n.w = {0x6efb1ad5f173abdf, 0x69d5bb915bcd4, 0, 0x8000000000}, \
+    .h.w = {4}, \
     .order_bits = 232, \
     .order_bytes = 29, \
     .cofactor = 4, \
     .mu = -1, \
-    .montgomery.minus_inverse = 0xa2918b898c382fe1, \
+    .montgomery.minus_inverse.w = {0xa2918b898c382fe1, 0x3d2a3b715d357a90, 0xcecb152ab0f0e427, \
+        0x55161cbe78a78940}, \
+    .montgomery.B.w = {0xc318337e3373abdf, 0x489471e21037c69e, 0xfffffffffffff2c5, 0x7fffffffff}, \
     .montgomery.B_squared.w = {0x1710ac1009468bb6, 0xf7e3eb91db9a5b86, 0x93c813eeb5b58a0a, 0x59bebed802}, \
+    .montgomery.inverse_scale.w = {0xd19c22d5f173abdf, 0x521ff9e3e03f0d48, 0xffffffffcb152237, \
+        0x7fffffffff}, \
     .tau.minus_delta[0][0] = {0x25cd3f0b458a44c5, 0xfffcdabfd234f12e}, \
     .tau.minus_delta[0][1] = {0xd2abd78669928234, 0xffeefa51a50a3923}, \
     .tau.minus_delta[1][0] = {0x16aa143ccb36bee6, 0x882d72d7ae36e}, \
@@ -329,12 +351,17 @@
     .G.x.w = {0xf8f8eb7371fd558b, 0x5fef65bc391f8b36, 0x8313bb2139f1bb75, 0xfac9dfcbac}, \
     .G.y.w = {0x36716f7e01f81052, 0xbf8a0beff867a7ca, 0x3350678e58528be, 0x1006a08a419}, \
     .n.w = {0x22031d2603cfe0d7, 0x13e974e72f8a69, 0, 0x10000000000}, \
+    .h.w = {2}, \
     .order_bits = 233, \
     .order_bytes = 30, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0x81f67deef154ed19, \
-    .montgomery.B_squared.w = {0xcdaa1ba1c26dd4d1, 0x578cd5efe7e89545, 0xcdd6d0cc9138b004, 0x6ab044aa57},
+    .montgomery.minus_inverse.w = {0x81f67deef154ed19, 0xadbe68f87f2048ea, 0xecd80fbe88eb7f67, \
+        0x7dd5c83c88b4b89}, \
+    .montgomery.B.w = {0xfbff4d452ccfe0d7, 0x8b2cb9ea7e0d874b, 0xffffffffffffec16, 0xffffffffff}, \
+    .montgomery.B_squared.w = {0xcdaa1ba1c26dd4d1, 0x578cd5efe7e89545, 0xcdd6d0cc9138b004, 0x6ab044aa57}, \
+    .montgomery.inverse_scale.w = {0xe27fc12603cfe0d7, 0x41ea44ecdabaf259, 0xffffffffb05a2c63, \
+        0xffffffffff},
 
 #define BEC_curve_sect239k1_NAMES "sect239k1"
 #define BEC_curve_sect239k1_NAME "sect239k1"
@@ -347,12 +374,17 @@
     .G.x.w = {0x7b2a6555193035dc, 0xa8b2d126c44cc2cc, 0x83e9730988a68727, 0x29a0b6a887a9}, \
     .G.y.w = {0x2a5dc6b76553f0ca, 0xe73510acb275fc31, 0x549bdb011c103089, 0x76310804f12e}, \
     .n.w = {0x1f1c1da800e478a5, 0x5a79fec67cb6e9, 0, 0x200000000000}, \
+    .h.w = {4}, \
     .order_bits = 238, \
     .order_bytes = 30, \
     .cofactor = 4, \
     .mu = -1, \
-    .montgomery.minus_inverse = 0x689b4767f87950d3, \
+    .montgomery.minus_inverse.w = {0x689b4767f87950d3, 0x389459d652522bd6, 0xe1f1a251b44ed80c, \
+        0xb67786686b4626d2}, \
+    .montgomery.B.w = {0x31dc16843bbc78a5, 0x306446190f33be08, 0xfffffffffffffd2c, 0x1fffffffffff}, \
     .montgomery.B_squared.w = {0x4f17f77925590a73, 0x87b0f40dffca2ce6, 0xa68e203395fbec11, 0x183e8c975e5e}, \
+    .montgomery.inverse_scale.w = {0x28d090800e478a5, 0x30c39cdae2f901e9, 0xfffffffff4b0c027, \
+        0x1fffffffffff}, \
     .tau.minus_delta[0][0] = {0x68f5b3b69af11491, 0xffa49917dd9d000f}, \
     .tau.minus_delta[0][1] = {0x48ae6e3c2b9adfb8, 0xffa84cbd4d36242d}, \
     .tau.minus_delta[1][0] = {0x5ba8c8e1ea329024, 0x2bd9a15964ede9}, \
@@ -371,13 +403,17 @@
     .G.x.w = {0xb0c2ac2458492836, 0x23c1567a16876913, 0x62f188e553cd265f, 0x78ca44883f1a3b81, 0x503213f}, \
     .G.y.w = {0x4e34116177dd2259, 0xe8184698e4596236, 0x7e5426fe87e45c0, 0xf1c9e318d90f95d, 0x1ccda38}, \
     .n.w = {0x94451e061e163c61, 0x2ed07577265dff7f, 0xffffffffffffe9ae, 0xffffffffffffffff, 0x1ffffff}, \
+    .h.w = {4}, \
     .order_bits = 281, \
     .order_bytes = 36, \
     .cofactor = 4, \
     .mu = -1, \
-    .montgomery.minus_inverse = 0x4c29317c5ba6985f, \
+    .montgomery.minus_inverse.w = {0x4c29317c5ba6985f, 0x876d805194fbde6c, 0xe75d87f35905c1fd, \
+        0xc1f5f2e83686793c, 0xeb4b788e16067428}, \
+    .montgomery.B.w = {0xf4e1cf8000000000, 0xd1004035dd70fcf0, 0xb28e897c5446c}, \
     .montgomery.B_squared.w = {0x514ddf780b3592ec, 0x705157dcad863b, 0xcaf1cdcb0a0393d3, 0xeba11ae2b1ac1d5c, \
         0x17831f5}, \
+    .montgomery.inverse_scale.w = {0xe000000000000000, 0xd775c3f3c3d3873, 0x3a25f1511b344010, 714}, \
     .tau.minus_delta[0][0] = {0x34fdeb3298fa3a89, 0xe946a307368782a6, 0x14e9}, \
     .tau.minus_delta[0][1] = {0xff1c64fbcb85ee0, 0x88ea410dc2f17a0f, 0x1a89}, \
     .tau.minus_delta[1][0] = {0x78071cd821a3d090, 0x3b8adf791e8742f8, 0xfffffffffffff2bb}, \
@@ -399,13 +435,17 @@
     .G.x.w = {0xf8cdbecd86b12053, 0x557eac9c80e2e198, 0x70b0dfec2eed25b8, 0x8db7dd90e1934f8c, 0x5f93925}, \
     .G.y.w = {0x13f0df45be8112f4, 0x350eddb0826779c8, 0xb20d02b4516ff702, 0xfe24141cb98fe6d4, 0x3676854}, \
     .n.w = {0x5b042a7cefadb307, 0x399660fc938a9016, 0xffffffffffffef90, 0xffffffffffffffff, 0x3ffffff}, \
+    .h.w = {2}, \
     .order_bits = 282, \
     .order_bytes = 36, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0xa1c36b3d3bfcb549, \
+    .montgomery.minus_inverse.w = {0xa1c36b3d3bfcb549, 0x102b8d207e3a9b38, 0x118d29bc20f70946, \
+        0x9c6bec06fe1041a, 0xcfc58a916bbb60d}, \
+    .montgomery.B.w = {0x14933e4000000000, 0x1d5bfa693ef560c4, 0x41bf19a67c0db}, \
     .montgomery.B_squared.w = {0x6d9e70ffb4775ef8, 0x9957eff3f104e1bb, 0xc51aec9147dbfb24, \
-        0xa9545a49222d8f10, 0x23755fa},
+        0xa9545a49222d8f10, 0x23755fa}, \
+    .montgomery.inverse_scale.w = {0x9000000000000000, 0x9a4fbd58310524cf, 0xfc6699f036c756fe, 262},
 
 #define BEC_curve_sect409k1_NAMES "sect409k1", "K-409"
 #define BEC_curve_sect409k1_NAME "sect409k1"
@@ -421,13 +461,17 @@
         0xbf04299c3460782f, 0xb7c4e42acba1dac, 0x1e36905}, \
     .n.w = {0x4b5c83b8e01e5fcf, 0x557d5ed3e3e7ca5b, 0x83b2d4ea20400ec4, 0xfffffffffffffe5f, \
         0xffffffffffffffff, 0xffffffffffffffff, 0x7fffff}, \
+    .h.w = {4}, \
     .order_bits = 407, \
     .order_bytes = 51, \
     .cofactor = 4, \
     .mu = -1, \
-    .montgomery.minus_inverse = 0x5bb4ea1e5ef9b8d1, \
+    .montgomery.minus_inverse.w = {0x5bb4ea1e5ef9b8d1, 0x93eaedf135ea9b8d, 0x9f3208ce4627e35c, \
+        0x9a554002f4f257d4, 0x4df60a86089bcf8d, 0xf8cfc6028dc90856, 0x9aca9d3335ad968c}, \
+    .montgomery.B.w = {0xc340620000000000, 0x306b496946f88e3f, 0x7fe2775505425838, 0x340f89a562bbf}, \
     .montgomery.B_squared.w = {0x7f3011078cd83340, 0x7138d1517715d6ad, 0x648f40807776567d, \
         0x3385d8b47c7b201e, 0x14801efc3f5d0867, 0xd529dad74a3ed99, 0x701eda}, \
+    .montgomery.inverse_scale.w = {0, 0x46f88e3fc3406200, 0x5425838306b4969, 0x9a562bbf7fe27755, 0x340f8}, \
     .tau.minus_delta[0][0] = {0x32d68c7b2d2e06a5, 0x44b35dcea1505f01, 0xcf70caa5ad4788f7, 0x5db}, \
     .tau.minus_delta[0][1] = {0x3a0a4baaf7fc6cd4, 0xdbf06b448c6fb98f, 0x82e24c6677292a08, \
         0xfffffffffffff4ee}, \
@@ -455,13 +499,19 @@
     .G.y.w = {0x81c364ba0273c706, 0xdf4b4f40d2181b36, 0x5488d08f38514f1f, 0xa7bd198d0158aa4f, \
         0x24ed106a7636b9c5, 0xab6be5f32bbfa783, 0x61b1cf}, \
     .n.w = {0x8164cd37d9a21173, 0x5fa47c3c9e052f83, 0xaad6a612f33307be, 482, 0, 0, 0x1000000}, \
+    .h.w = {2}, \
     .order_bits = 409, \
     .order_bytes = 52, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0x143dacba43e68445, \
+    .montgomery.minus_inverse.w = {0x143dacba43e68445, 0x3ccacdaf5b0f2818, 0xf94352c775a2afcd, \
+        0xf23aecaaa7645964, 0xbb8dd9bbe5ba2e3, 0x7a53c8b098bac8b1, 0xd201a6b5cf3bbafe}, \
+    .montgomery.B.w = {0xdf535a37d9a21173, 0x5a74f8bb3937f7a9, 0x77cee7b34eb6cb20, 0xfffe1d552959eeef, \
+        0xffffffffffffffff, 0xffffffffffffffff, 0xffffff}, \
     .montgomery.B_squared.w = {0xa66d5f42330f89f9, 0x34f603f726da91d4, 0x553943f8867dc2d6, \
-        0x6be1b84f42c5b089, 0x3c798e99d4a152b0, 0x15f186a66a9ff878, 0x4738f4},
+        0x6be1b84f42c5b089, 0x3c798e99d4a152b0, 0x15f186a66a9ff878, 0x4738f4}, \
+    .montgomery.inverse_scale.w = {0x8164cd37d9a21173, 0xfad74462fbf3bc83, 0x65a6974ee03843c, \
+        0x2959ed0cccf84383, 0xfffffffffffe1d55, 0xffffffffffffffff, 0xffffff},
 
 #define BEC_curve_sect571k1_NAMES "sect571k1", "K-571"
 #define BEC_curve_sect571k1_NAME "sect571k1"
@@ -477,14 +527,22 @@
         0x9d4979c0ac44aea7, 0xffc61efc006d8a2c, 0x4dd58cec9f307a54, 0x4f4aeade3bca9531, 0x349dc807f4fbf37}, \
     .n.w = {0x5cfe778f637c1001, 0xe5d639381e91deb4, 0x917f4138b630d84b, 0xf19a63e4b391a8db, 0x131850e1, 0, \
         0, 0, 0x200000000000000}, \
+    .h.w = {4}, \
     .order_bits = 570, \
     .order_bytes = 72, \
     .cofactor = 4, \
     .mu = -1, \
-    .montgomery.minus_inverse = 0x5887db1fe27c0fff, \
+    .montgomery.minus_inverse.w = {0x5887db1fe27c0fff, 0x8ed084dd971197b1, 0x5afeef729995257e, \
+        0xdd60082445aa3f34, 0x5040be5460f6832d, 0x5f63e5fd409ae514, 0x8628d3e21e28faea, 0x755aefd988ca4dd5, \
+        0x9cfec9ce5b7f60a3}, \
+    .montgomery.B.w = {0xddc2afdda5740f81, 0xfab99d28d5a28485, 0xd1dea4dd9dc4b258, 0x2468718aeabd3b12, \
+        0xfffffff686efdfe9, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0x1ffffffffffffff}, \
     .montgomery.B_squared.w = {0xdec4b62b18f2e26d, 0x5960c535aa90f11d, 0xa49c07f63f829bf8, \
         0x96d0dc137749d25a, 0x65d35ee4fe01aaee, 0x406c8210eef49495, 0x71584dd65c1437b2, 0xf7f3f824ccb3e090, \
         0x19433720d8c7057}, \
+    .montgomery.inverse_scale.w = {0xdcf6778f637c1001, 0xf03351446216c2d3, 0xcf201286ec6fe3bc, \
+        0xaabdd7eaa9cbf754, 0x78f0732cf3f2b454, 0xffffffffffff673d, 0xffffffffffffffff, 0xffffffffffffffff, \
+        0x1ffffffffffffff}, \
     .tau.minus_delta[0][0] = {0xc379e3258dae7dc9, 0x3922208271528c1f, 0xf1d1b458f62f8f84, \
         0x1eb692ba5d336de7, 0xfffffffff17e5855}, \
     .tau.minus_delta[0][1] = {0x41987851c90446a0, 0xbd40b99831c0e0cf, 0xe48dde1244adf043, \
@@ -517,14 +575,21 @@
         0x84423e43bab08a57, 0x1980f8533921e8a6, 0x8c6c27a6009cbbca, 0x6dccfffeb73d69d7, 0x37bf27342da639b}, \
     .n.w = {0x8382e9bb2fe84e47, 0x161de93d5174d66e, 0x6823851ec7dd9ca1, 0xff55987308059b18, \
         0xffffffffe661ce18, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0x3ffffffffffffff}, \
+    .h.w = {2}, \
     .order_bits = 570, \
     .order_bytes = 72, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0x6e8c9843da630489, \
+    .montgomery.minus_inverse.w = {0x6e8c9843da630489, 0x117039137cdcbf41, 0xc206774b1c859c1, \
+        0x7309d34f9d4df6aa, 0xc10ef2c5c5953e0b, 0x63821b338c1fad1f, 0xb8b8d252a15a2b7b, 0x5f6d1e49d536ed47, \
+        0xd13146cec065206b}, \
+    .montgomery.B.w = {0x1f45913405ec6e40, 0x7885b0aba2ca645f, 0xf71eb84e0898d7ba, 0x2a99e33dfe9939e5, \
+        0x6678c79c0}, \
     .montgomery.B_squared.w = {0xaa35b843b87069f9, 0x57bb95b60b677dbc, 0x9a8abf1b469bd13d, \
         0x1b1318667e55c15b, 0x96a3fb16f1de5af2, 0x3786a7dcf3aa9ae1, 0x389c0853c856c10f, 0xc498cdb275bf7ccc, \
-        0x780c1005944c99},
+        0x780c1005944c99}, \
+    .montgomery.inverse_scale.w = {0xc6e4000000000000, 0xa645f1f45913405e, 0x8d7ba7885b0aba2c, \
+        0x939e5f71eb84e089, 0xc79c02a99e33dfe9, 0x6678},
 
 #define BEC_curve_k1_283_NAMES "k1-283"
 #define BEC_curve_k1_283_NAME "k1-283"
@@ -537,13 +602,19 @@
     .G.x.w = {0x5555555555555b83, 0x5555555555555555, 0x5555555555555555, 0x5555555555555555, 0x7555555}, \
     .G.y.w = {0x74f220934a3b576, 0x74f22f99c21da84f, 0xf9739f4a7d12ddf, 0x71a4e6f8e498f4e1, 0x50a0b1b}, \
     .n.w = {0xd775c3f3c3d3873f, 0xa25f1511b3440100, 0x2ca3, 0, 0x4000000}, \
+    .h.w = {2}, \
     .order_bits = 283, \
     .order_bytes = 36, \
     .cofactor = 2, \
     .mu = 1, \
-    .montgomery.minus_inverse = 0x32f9246df4dc1741, \
+    .montgomery.minus_inverse.w = {0x32f9246df4dc1741, 0x3f0c1d570acff608, 0x290d3de3d499c430, \
+        0x6c547d9c8e82487c, 0xbcb6448a279fa2b}, \
+    .montgomery.B.w = {0xe293f433c3d3873f, 0xd15ed4dbd5d3040f, 0xfff4d717683ae836, 0xffffffffffffffff, \
+        0x3ffffff}, \
     .montgomery.B_squared.w = {0xd0eb34a64379a4a, 0x1c5ebc97629aaaa2, 0xb482f3d4b7bb329e, \
         0xeba11ae2ac64dc7f, 0x17831f5}, \
+    .montgomery.inverse_scale.w = {0xe775c3f3c3d3873f, 0x94e7b8d27706c88c, 0xc5da0eaee4cbec93, \
+        0xfffffffffffffd35, 0x3ffffff}, \
     .tau.minus_delta[0][0] = {0x250c24e2dc41dba9, 0x605c61f973960897, 0xfffffffffffffa60}, \
     .tau.minus_delta[0][1] = {0x69fbd66531f47514, 0xd28d460e6d0f054c, 0x29d3}, \
     .tau.minus_delta[1][0] = {0xcb0214cd6705c576, 0x16b95cf8c9787d59, 0xffffffffffffeb16}, \
@@ -566,13 +637,18 @@
         0x9aea8b2da1413243, 0x376b21634c}, \
     .n.w = {0x1ca0eac9d1b0e107, 0xae00fb512716a415, 0xfff6f61406970b03, 0xffffffffffffffff, \
         0xffffffffffffffff, 0x3fffffffff}, \
+    .h.w = {2}, \
     .order_bits = 358, \
     .order_bytes = 45, \
     .cofactor = 2, \
     .mu = 1, \
-    .montgomery.minus_inverse = 0xbb8f8f7d9d3d4349, \
+    .montgomery.minus_inverse.w = {0xbb8f8f7d9d3d4349, 0x68c21e05d236054, 0x97098e8891dbc980, \
+        0x6a29aea96c51b994, 0x2c61fafba6de8bed, 0x2df6cb54d0df5d4e}, \
+    .montgomery.B.w = {0xd8b93c7be4000000, 0xbb63a56fab8d7c54, 0xafe5a3d3f147fc12, 0x2427}, \
     .montgomery.B_squared.w = {0x4b23a4083f6daae1, 0x495c3985cdb94bd5, 0xc36d4ad5befc542f, \
         0x9eeea708b8c847a9, 0xffab4b1590c17582, 0x2a08b9bc8c}, \
+    .montgomery.inverse_scale.w = {0xbe40000000000000, 0xfab8d7c54d8b93c7, 0x3f147fc12bb63a56, \
+        0x2427afe5a3d}, \
     .tau.minus_delta[0][0] = {0x23197ae00f24af9, 0xe92a787f3ca899b3, 0xfffadb3686f1494b}, \
     .tau.minus_delta[0][1] = {0x9db9b6a0d22a0684, 0xa2963790c56af0ee, 0xfff463af4a0fafa9}, \
     .tau.minus_delta[1][0] = {0xb12324af96eafcbe, 0x2eb4e4379d4a8788, 0x5ce285af8282b}, \
@@ -600,14 +676,21 @@
     .n.w = {0x12ac4f44f067627b, 0x4cccc47efd300b74, 0x57c949d183ed2498, 0x5979e92940bd75f0, \
         0xb27b328085fc9887, 0xffffffffad5cab03, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, \
         0xffffffffffffffff, 0xfffffffffffffff}, \
+    .h.w = {2}, \
     .order_bits = 700, \
     .order_bytes = 88, \
     .cofactor = 2, \
     .mu = 1, \
-    .montgomery.minus_inverse = 0x83db207c2174d34d, \
+    .montgomery.minus_inverse.w = {0x83db207c2174d34d, 0x24e8eb54617762ad, 0xa591c9718e18fa15, \
+        0x60e5aa55f2edd60c, 0xfdd67a86c0762676, 0x971c4e6de1c7003d, 0x3d2dde7def30510b, 0xdd99c39d234c8d20, \
+        0x41f4a1887fe8593f, 0xaa8427ce5cdb061c, 0x9c8a466833dff131}, \
+    .montgomery.B.w = {0xd53b0bb0f989d850, 0x3333b8102cff48be, 0x836b62e7c12db67b, 0x68616d6bf428a0fa, \
+        0xd84cd7f7a036778a, 0x52a354fc4}, \
     .montgomery.B_squared.w = {0xab81d64cd05d3852, 0x277bc7c9f3121ee1, 0xf385e15b3bcdeb3a, \
         0xf37614f1ce3ea2b5, 0x737319f0015ffef8, 0x482499aea116ea1e, 0x7e02c1d8571e1f20, 0x27fcb243a9c811b0, \
         0xcf9a9158cd366ca2, 0x48f22cc0be20d784, 0xd0aa6f72a564b36}, \
+    .montgomery.inverse_scale.w = {0x1400000000000000, 0x2fb54ec2ec3e6276, 0x9eccccee040b3fd2, \
+        0x3ea0dad8b9f04b6d, 0xe29a185b5afd0a28, 0xf1361335fde80d9d, 0x14a8d53}, \
     .tau.minus_delta[0][0] = {0xcc7f699ff65fdb41, 0x362722071cf24dfe, 0xca4c31ad6137ce13, \
         0xeb16b7e908fe6a5f, 0x24ae5ad80c4cc803, 0x1be85791}, \
     .tau.minus_delta[0][1] = {0x78ec0414eb97501c, 0xe7e055828ba93273, 0x3cef62a834890ba1, \
@@ -634,12 +717,15 @@
     .G.x.w = {4}, \
     .G.y.w = {22}, \
     .n.w = {11}, \
+    .h.w = {4}, \
     .order_bits = 4, \
     .order_bytes = 1, \
     .cofactor = 4, \
     .mu = -1, \
-    .montgomery.minus_inverse = 0xd1745d1745d1745d, \
-    .montgomery.B_squared.w = {3},
+    .montgomery.minus_inverse.w = {0xd1745d1745d1745d}, \
+    .montgomery.B.w = {5}, \
+    .montgomery.B_squared.w = {3}, \
+    .montgomery.inverse_scale.w = {9},
 
 #define BEC_curve_toy5k1_NAMES "toy5k1"
 #define BEC_curve_toy5k1_NAME "toy5k1"
@@ -652,12 +738,15 @@
     .G.x.w = {10}, \
     .G.y.w = {18}, \
     .n.w = {11}, \
+    .h.w = {2}, \
     .order_bits = 4, \
     .order_bytes = 1, \
     .cofactor = 2, \
     .mu = 1, \
-    .montgomery.minus_inverse = 0xd1745d1745d1745d, \
-    .montgomery.B_squared.w = {3},
+    .montgomery.minus_inverse.w = {0xd1745d1745d1745d}, \
+    .montgomery.B.w = {5}, \
+    .montgomery.B_squared.w = {3}, \
+    .montgomery.inverse_scale.w = {9},
 
 #define BEC_curve_toy5r2_NAMES "toy5r2"
 #define BEC_curve_toy5r2_NAME "toy5r2"
@@ -670,12 +759,15 @@
     .G.x.w = {23}, \
     .G.y.w = {14}, \
     .n.w = {17}, \
+    .h.w = {2}, \
     .order_bits = 5, \
     .order_bytes = 1, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0xf0f0f0f0f0f0f0f, \
-    .montgomery.B_squared.w = {1},
+    .montgomery.minus_inverse.w = {0xf0f0f0f0f0f0f0f}, \
+    .montgomery.B.w = {1}, \
+    .montgomery.B_squared.w = {1}, \
+    .montgomery.inverse_scale.w = {4},
 
 #define BEC_curve_toy7k0_NAMES "toy7k0"
 #define BEC_curve_toy7k0_NAME "toy7k0"
@@ -688,12 +780,15 @@
     .G.x.w = {38}, \
     .G.y.w = {35}, \
     .n.w = {29}, \
+    .h.w = {4}, \
     .order_bits = 5, \
     .order_bytes = 1, \
     .cofactor = 4, \
     .mu = -1, \
-    .montgomery.minus_inverse = 0xcb08d3dcb08d3dcb, \
-    .montgomery.B_squared.w = {25},
+    .montgomery.minus_inverse.w = {0xcb08d3dcb08d3dcb}, \
+    .montgomery.B.w = {24}, \
+    .montgomery.B_squared.w = {25}, \
+    .montgomery.inverse_scale.w = {9},
 
 #define BEC_curve_toy7k1_NAMES "toy7k1"
 #define BEC_curve_toy7k1_NAME "toy7k1"
@@ -706,12 +801,15 @@
     .G.x.w = {101}, \
     .G.y.w = {89}, \
     .n.w = {71}, \
+    .h.w = {2}, \
     .order_bits = 7, \
     .order_bytes = 1, \
     .cofactor = 2, \
     .mu = 1, \
-    .montgomery.minus_inverse = 0xe6c2b4481cd85689, \
-    .montgomery.B_squared.w = {29},
+    .montgomery.minus_inverse.w = {0xe6c2b4481cd85689}, \
+    .montgomery.B.w = {10}, \
+    .montgomery.B_squared.w = {29}, \
+    .montgomery.inverse_scale.w = {40},
 
 #define BEC_curve_toy7r0_NAMES "toy7r0"
 #define BEC_curve_toy7r0_NAME "toy7r0"
@@ -724,12 +822,15 @@
     .G.x.w = {88}, \
     .G.y.w = {63}, \
     .n.w = {31}, \
+    .h.w = {4}, \
     .order_bits = 5, \
     .order_bytes = 1, \
     .cofactor = 4, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0x1084210842108421, \
-    .montgomery.B_squared.w = {8},
+    .montgomery.minus_inverse.w = {0x1084210842108421}, \
+    .montgomery.B.w = {16}, \
+    .montgomery.B_squared.w = {8}, \
+    .montgomery.inverse_scale.w = {2},
 
 #define BEC_curve_toy7r1_NAMES "toy7r1"
 #define BEC_curve_toy7r1_NAME "toy7r1"
@@ -742,12 +843,15 @@
     .G.x.w = {117}, \
     .G.y.w = {45}, \
     .n.w = {67}, \
+    .h.w = {2}, \
     .order_bits = 7, \
     .order_bytes = 1, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0xf4898d5f85bb395, \
-    .montgomery.B_squared.w = {21},
+    .montgomery.minus_inverse.w = {0xf4898d5f85bb395}, \
+    .montgomery.B.w = {17}, \
+    .montgomery.B_squared.w = {21}, \
+    .montgomery.inverse_scale.w = {1},
 
 #define BEC_curve_toy7r2_NAMES "toy7r2"
 #define BEC_curve_toy7r2_NAME "toy7r2"
@@ -760,12 +864,15 @@
     .G.x.w = {117}, \
     .G.y.w = {91}, \
     .n.w = {67}, \
+    .h.w = {2}, \
     .order_bits = 7, \
     .order_bytes = 1, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0xf4898d5f85bb395, \
-    .montgomery.B_squared.w = {21},
+    .montgomery.minus_inverse.w = {0xf4898d5f85bb395}, \
+    .montgomery.B.w = {17}, \
+    .montgomery.B_squared.w = {21}, \
+    .montgomery.inverse_scale.w = {1},
 
 #define BEC_curve_toy7r3_NAMES "toy7r3"
 #define BEC_curve_toy7r3_NAME "toy7r3"
@@ -778,12 +885,15 @@
     .G.x.w = {88}, \
     .G.y.w = {16}, \
     .n.w = {31}, \
+    .h.w = {4}, \
     .order_bits = 5, \
     .order_bytes = 1, \
     .cofactor = 4, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0x1084210842108421, \
-    .montgomery.B_squared.w = {8},
+    .montgomery.minus_inverse.w = {0x1084210842108421}, \
+    .montgomery.B.w = {16}, \
+    .montgomery.B_squared.w = {8}, \
+    .montgomery.inverse_scale.w = {2},
 
 #define BEC_curve_toy17k1_NAMES "toy17k1"
 #define BEC_curve_toy17k1_NAME "toy17k1"
@@ -796,12 +906,15 @@
     .G.x.w = {0xaaad}, \
     .G.y.w = {0x5b2b}, \
     .n.w = {0x10033}, \
+    .h.w = {2}, \
     .order_bits = 17, \
     .order_bytes = 3, \
     .cofactor = 2, \
     .mu = 1, \
-    .montgomery.minus_inverse = 0x46e2e0cd371e0505, \
+    .montgomery.minus_inverse.w = {0x46e2e0cd371e0505}, \
+    .montgomery.B.w = {0x260c}, \
     .montgomery.B_squared.w = {0x707e}, \
+    .montgomery.inverse_scale.w = {0x9830}, \
     .tau.minus_delta[0][0] = {0xfffffffffffffef1}, \
     .tau.minus_delta[0][1] = {0xffffffffffffffac}, \
     .tau.minus_delta[1][0] = {42}, \
@@ -820,12 +933,15 @@
     .G.x.w = {0x10007}, \
     .G.y.w = {2}, \
     .n.w = {0x100c1}, \
+    .h.w = {2}, \
     .order_bits = 17, \
     .order_bytes = 3, \
     .cofactor = 2, \
     .mu = 0, \
-    .montgomery.minus_inverse = 0xefbb43d1dec70bf, \
-    .montgomery.B_squared.w = {0x6a00},
+    .montgomery.minus_inverse.w = {0xefbb43d1dec70bf}, \
+    .montgomery.B.w = {0x38cc}, \
+    .montgomery.B_squared.w = {0x6a00}, \
+    .montgomery.inverse_scale.w = {0xe330},
 
 #define BEC_curve_toy19k0_NAMES "toy19k0"
 #define BEC_curve_toy19k0_NAME "toy19k0"
@@ -838,12 +954,15 @@
     .G.x.w = {0x5e3be}, \
     .G.y.w = {0x49b2b}, \
     .n.w = {0x1ff39}, \
+    .h.w = {4}, \
     .order_bits = 17, \
     .order_bytes = 3, \
     .cofactor = 4, \
     .mu = -1, \
-    .montgomery.minus_inverse = 0xaa272235cbe8c0f7, \
+    .montgomery.minus_inverse.w = {0xaa272235cbe8c0f7}, \
+    .montgomery.B.w = {0xbcca}, \
     .montgomery.B_squared.w = {0x180a5}, \
+    .montgomery.inverse_scale.w = {0xf3ef}, \
     .tau.minus_delta[0][0] = {313}, \
     .tau.minus_delta[0][1] = {0xffffffffffffff70}, \
     .tau.minus_delta[1][0] = {72}, \

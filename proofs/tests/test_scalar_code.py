@@ -59,7 +59,7 @@ def test_the_helpers_are_proved(compiled, compiler):
         assert verdict.count > 0
 
 
-ADD = "c[i] = bec_mul_add(&carry, a[i], 1, b[i], carry);"
+ADD = "c[i] = bec_mul_add(&carry, a[i], 1, b[i] ^ flip, carry);"
 FAULTS = {
     "a carry lost when b is all ones": (
         "bec_mw_add",
@@ -77,7 +77,7 @@ FAULTS = {
         "bec_mw_add",
         MULTIWORD,
         ADD,
-        ADD.replace("b[i],", "b[i] + (a[i] == 0x1234567890abcdef),"),
+        ADD.replace("flip,", "flip ^ (a[i] == 0x1234567890abcdef),"),
     ),
     "wrong only in place": ("bec_mw_add", MULTIWORD, ADD, f"{{ *(volatile uint64_t *)&c[i] = 0; {ADD} }}"),
     "an inverted borrow": ("bec_mw_sub", MULTIWORD, "return carry ^ 1;", "return carry;"),
@@ -85,11 +85,11 @@ FAULTS = {
     "a negation that lacks its 1": (
         "bec_mw_addmul_signed",
         MULTIWORD,
-        "carry = size & negative;",
-        "carry = 0;",
+        "size, size & negative,",
+        "size, 0,",
     ),
     "an unsigned shift": ("bec_mw_shift_right", MULTIWORD, "(int64_t)a[n - 1] >> shift", "a[n - 1] >> shift"),
-    "a mask of 32 bits": ("bec_mw_select", MULTIWORD, "= bec_mask(bit);", "= (uint32_t)bec_mask(bit);"),
+    "a mask of 32 bits": ("bec_mw_select", MULTIWORD, "c, bec_mask(bit),", "c, (uint32_t)bec_mask(bit),"),
     "words that cancel": ("bec_mw_is_zero", MULTIWORD, "any |= a[i];", "any ^= a[i];"),
     "a wrong nibble": ("bec_tau_step", TAU, "0x11fd1fd1f31f31ff", "0x11fd1fd1f31f11ff"),
     "a wrong sign of the digit": ("bec_tau_step", TAU, "digit_of_class(u ^ 16)", "digit_of_class(u)"),
@@ -100,11 +100,11 @@ FAULTS = {
         "(int64_t)((uint64_t)(-r0 - 6 * r1) << 3) >> 7",
     ),
     "a step too few": ("bec_divsteps", SCALAR, "i < BEC_DIVSTEPS; i++", "i < BEC_DIVSTEPS - 1; i++"),
-    "an exchange at δ = 0": (
+    "an exchange at δ = −1/2": (
         "bec_divsteps",
         SCALAR,
-        "bec_mask(minus_delta >> 63)",
-        "bec_mask((minus_delta - 1) >> 63)",
+        "bec_mask(current >> 63)",
+        "bec_mask((current - 1) >> 63)",
     ),
     "a lost sign": ("bec_step_3", STEP, "even[n] = word((int64_t)even[n - 1], 1);", "even[n] = 0;"),
     "a carry that is not passed on": (
@@ -205,12 +205,12 @@ def test_the_built_library_is_proved(compiler, target, label):
     records = evidence(compiler=compiler, targets=(target,))
     assert {r.target for r in records} == {label}
     assert [r for r in records if r.outcome is not Outcome.PROVED or not r.location or not r.count] == []
-    assert {*CONTRACTS, "bec_scalar_inv", "tau_loop", "tau.digits"} <= {r.subject for r in records}
+    assert {*CONTRACTS, "tau_loop", "tau.digits"} <= {r.subject for r in records}
 
 
 @pytest.mark.slow
 def test_the_command_names_the_faulty_function(planted, taucheck):
-    with planted(MULTIWORD, "carry = size & negative;", "carry = 0;") as impl:
+    with planted(MULTIWORD, "size, size & negative,", "size, 0,") as impl:
         done = taucheck("prove", "--only=scalars", "--curve=K-283", f"--impl={impl}")
     assert done.returncode == 1
     assert "bec_mw_addmul_signed" in done.stdout

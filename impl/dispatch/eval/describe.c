@@ -41,17 +41,20 @@ static void print_constant(const char *domain, const char *name, const uint64_t 
 
 static void print_curve(const bec_curve *C) {
     const size_t n = C->field->words, half = BEC_TAU_WORDS(C->field->m);
-    printf("%s m %x\n%s h %x\n", C->name, C->field->m, C->name, C->cofactor);
+    printf("%s m %x\n%s cofactor %x\n", C->name, C->field->m, C->name, C->cofactor);
     print_constant(C->name, "a", C->a.w, n);
     print_constant(C->name, "b", C->b.w, n);
     print_constant(C->name, "gx", C->G.x.w, n);
     print_constant(C->name, "gy", C->G.y.w, n);
     print_constant(C->name, "n", C->n.w, n);
+    print_constant(C->name, "h", C->h.w, n);
     print_constant(C->name, "root_b", C->root_b.w, n);
     print_constant(C->name, "fourth_root_b", C->fourth_root_b.w, n);
     printf("%s order_bits %x\n%s order_bytes %x\n", C->name, C->order_bits, C->name, C->order_bytes);
     printf("%s mu %x\n", C->name, (uint8_t)C->mu);
-    print_constant(C->name, "minus_inverse", &C->montgomery.minus_inverse, 1);
+    print_constant(C->name, "minus_inverse", C->montgomery.minus_inverse.w, n);
+    print_constant(C->name, "B", C->montgomery.B.w, n);
+    print_constant(C->name, "inverse_scale", C->montgomery.inverse_scale.w, n);
     print_constant(C->name, "B_squared", C->montgomery.B_squared.w, n);
     if (C->mu == 0 || C->field->m < BEC_SPLIT_MIN_DEGREE)
         return;

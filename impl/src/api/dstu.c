@@ -91,8 +91,7 @@ bec_status bec_dstu_verify(const bec_curve *curve, const bec_point *public_key, 
         return BEC_ERR_SIGNATURE;
     bec_affine_mul2(C, &Q, &s, &r, &Q);
     challenge(C, &s, &h, &Q); /* infinity gives 0, which r is not */
-    bec_mw_sub(s.w, s.w, r.w, C->field->words);
-    return bec_require_secret(BEC_OK, bec_mw_is_zero(s.w, C->field->words), BEC_ERR_SIGNATURE);
+    return bec_require_secret(BEC_OK, bec_mw_equal(s.w, r.w, C->field->words), BEC_ERR_SIGNATURE);
 }
 
 bec_status bec_dstu_compress(const bec_curve *curve, uint8_t *out, size_t length,

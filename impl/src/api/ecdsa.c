@@ -17,14 +17,14 @@ bec_status bec_digest_read(bec_status status, const bec_curve *C, bec_scalar *e,
                            C->field->words + 1);
         memcpy(e->w, unsigned_words, sizeof e->w);
     }
-    bec_scalar_reduce_bits(C, e, C->order_bits);
+    bec_scalar_reduce(C, e, e);
     return BEC_OK;
 }
 
 /* r = the abscissa of R as an integer, modulo n; 0 for infinity. */
 static void abscissa(const bec_curve *C, bec_scalar *r, const bec_affine *R) {
     memcpy(r->w, R->x.w, C->field->words * sizeof *r->w);
-    bec_scalar_reduce_bits(C, r, C->field->m);
+    bec_scalar_reduce(C, r, r);
 }
 
 /* Fails if r or s is zero. */
@@ -88,6 +88,5 @@ bec_status bec_ecdsa_verify(const bec_curve *curve, const bec_point *public_key,
     bec_scalar_mul(C, &s, &r, &s);
     bec_affine_mul2(C, &Q, &e, &s, &Q);
     abscissa(C, &s, &Q); /* infinity gives 0, which r is not */
-    bec_mw_sub(s.w, s.w, r.w, C->field->words);
-    return bec_require_secret(BEC_OK, bec_mw_is_zero(s.w, C->field->words), BEC_ERR_SIGNATURE);
+    return bec_require_secret(BEC_OK, bec_mw_equal(s.w, r.w, C->field->words), BEC_ERR_SIGNATURE);
 }

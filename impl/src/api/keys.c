@@ -64,8 +64,8 @@ static BEC_NOINLINE bec_status agree(const bec_curve *C, uint8_t *secret, size_t
     status = bec_nonzero_read(status, C, &d, private_key, private_length);
     status = bec_public_read(status, C, &Q, peer);
     if (status == BEC_OK) {
-        for (unsigned h = with_cofactor ? C->cofactor : 1; h > 1; h /= 2)
-            bec_scalar_add(C, &d, &d, &d);
+        if (with_cofactor)
+            bec_scalar_mul(C, &d, &C->h, &d);
         bec_affine_mul(C, &Q, &d, &Q);
         bec_fe_encode(C->field, bytes, &Q.x);
     }

@@ -47,6 +47,7 @@ def _tau(curve: Curve) -> Constants:
 
 def curve_constants(curve: Curve) -> Constants:
     m, N, f = curve.field.m, curve.field.words, curve.field.modulus
+    B, batches = 2 ** (64 * N), -(-(9437 * curve.n.bit_length() + 1) // (4096 * 62))  # see scalar.h
     found: Constants = {
         "a.w": words(curve.a, N),
         "b.w": words(curve.b, N),
@@ -55,12 +56,15 @@ def curve_constants(curve: Curve) -> Constants:
         "G.x.w": words(curve.gx, N),
         "G.y.w": words(curve.gy, N),
         "n.w": words(curve.n, N),
+        "h.w": words(curve.h, N),
         "order_bits": curve.n.bit_length(),
         "order_bytes": curve.order_bytes,
-        "cofactor": curve.h,
+        "cofactor": curve.h if curve.h < 2**32 else 0,
         "mu": curve.mu if curve.koblitz else 0,
-        "montgomery.minus_inverse": -pow(curve.n, -1, 2**64) % 2**64,
-        "montgomery.B_squared.w": words(pow(2, 128 * N, curve.n), N),
+        "montgomery.minus_inverse.w": words(-pow(curve.n, -1, B), N),
+        "montgomery.B.w": words(B % curve.n, N),
+        "montgomery.B_squared.w": words(B * B % curve.n, N),
+        "montgomery.inverse_scale.w": words(4**batches * B % curve.n, N),
     }
     if curve.koblitz and m >= TAU_LEAST_DEGREE:
         found |= _tau(curve)

@@ -34,6 +34,8 @@ def constants(domain: Domain) -> dict[str, int]:
     found |= {"m": F.m, "root_b": F.integer(root_b), "fourth_root_b": F.integer(root_b.sqrt())}
     found |= {"order_bits": int(ZZ(domain.n).nbits()), "order_bytes": int(ZZ(domain.n).ndigits(256))}
     found["mu"] = (-1) ** (1 - domain.a) % 256 if domain.koblitz else 0
-    found["minus_inverse"] = int(ZZ(-domain.n).inverse_mod(2**64))
-    found["B_squared"] = 2 ** (128 * domain.field.words) % domain.n
+    found["cofactor"] = domain.h if domain.h < 2**32 else 0
+    B, batches = 2 ** (64 * domain.field.words), int((QQ(9437 * found["order_bits"] + 1) / 4096 / 62).ceil())
+    found["minus_inverse"] = int(ZZ(-domain.n).inverse_mod(B))
+    found |= {"B": B % domain.n, "B_squared": B**2 % domain.n, "inverse_scale": 4**batches * B % domain.n}
     return found | (_tau_constants(domain) if domain.koblitz and F.m >= TAU_LEAST_DEGREE else {})

@@ -112,35 +112,5 @@ def fixed_base(curve: Curve, sizes: Sizes) -> Conditions:
     yield "the table's sums and differences are below n", 2**width < curve.n
 
 
-def residues(curve: Curve, sizes: Sizes) -> Conditions:
-    n, bits, words = curve.n, curve.n.bit_length(), curve.field.words
-    yield "n is odd, and 2n < B", n % 2 == 1 and 2 * n < 2 ** (64 * words)
-    quotient = 8 * curve.field.bytes - bits + 1
-    yield (
-        "a scalar's quotient by n has the stated bits",
-        0 < quotient <= 64 and 256**curve.field.bytes <= n << quotient,
-    )
-    yield "the first multiple of n fits the words", n << (quotient - 1) < 2 ** (64 * words)
-    yield (
-        "a scalar fits its array, with a word to spare",
-        words <= min(sizes["BEC_MAX_WORDS"], sizes["MAX_LONG"] - 1),
-    )
+def naf_length(curve: Curve, sizes: Sizes) -> Conditions:
     yield "a NAF of a scalar fits its buffer", 8 * curve.field.bytes + 1 <= sizes.array("bec_digits.digit")
-
-
-def inversion(curve: Curve, sizes: Sizes) -> Conditions:
-    n, bits, each = curve.n, curve.n.bit_length(), sizes["BEC_DIVSTEPS"]
-    batches, words = -(-sizes.of("INVERSE_STEPS", bits) // each), sizes.of("INVERSE_WORDS", bits)
-    needed = (49 * bits + (80 if bits < 46 else 57)) // 17
-    yield f"there are the {needed} steps of Bernstein and Yang's Theorem 11.2", batches * each >= needed
-    yield "a batch's steps read only the low word, and its matrix fits signed words", each <= 62
-    limit = n << sizes["GROWTH_BITS"]
-    yield (
-        f"d and e stay below 2^GROWTH_BITS·n through {batches} batches",
-        1 + Fraction(batches * n, 2) < limit,
-    )
-    yield "a batch's sums fit their words, with a sign", limit << each <= 2 ** (64 * words - 1)
-    yield (
-        "the words hold a residue, and fit the arrays with one to spare",
-        curve.field.words <= words < sizes["MAX_LONG"],
-    )

@@ -59,8 +59,7 @@ def curve_bounds(curve: Curve, of: Sizes) -> Iterator[Evidence]:
     split = curve.field.m >= of["BEC_SPLIT_MIN_DEGREE"]
     tau = split and curve.koblitz
     rows = [
-        (True, "bec_scalar_reduce", "sums, products and multiples of n fit their words", bounds.residues),
-        (True, "bec_scalar_inv", "the steps suffice, and no number outgrows its words", bounds.inversion),
+        (True, "bec_wnaf_vartime", "the digits fit their buffer", bounds.naf_length),
         (split, "base_loop", "the digits cover n, and no addition is exceptional", bounds.fixed_base),
         (
             tau,

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from fractions import Fraction
 
 import z3
 
@@ -109,16 +110,16 @@ def variant_step(n: int) -> Contract:
 
 
 def divstep(G: Graph, state: State) -> State:
-    """Bernstein and Yang's step on words, with its matrix. The first entry is −δ."""
-    minus_delta, f, g, u, v, q, r = state
+    """Bernstein and Yang's step on words, with its matrix. The first entry is η = −δ − 1/2."""
+    eta, f, g, u, v, q, r = state
     odd = G.bit(g, 0)
-    exchange = G.and_(G.bit(minus_delta, 63), odd)
+    exchange = G.and_(G.bit(eta, 63), odd)
 
     def lower(x: Value, y: Value) -> Value:
         return G.select(exchange, G.sub(y, x), G.add(y, G.select(odd, x, 0)))
 
     return (
-        G.select(exchange, G.sub(ONES, minus_delta), G.sub(minus_delta, 1)),
+        G.select(exchange, G.sub(ONES - 1, eta), G.sub(eta, 1)),
         G.select(exchange, g, f),
         G.shift(lower(f, g), -1),
         G.shift(G.select(exchange, q, u), 1),
@@ -128,35 +129,33 @@ def divstep(G: Graph, state: State) -> State:
     )
 
 
-def _true_divsteps(count: int, delta: int, f: int, g: int) -> list[int]:
-    u, v, q, r = 1, 0, 0, 1
+def _true_divsteps(count: int, eta: int, f: int, g: int) -> list[int]:
+    delta, u, v, q, r = -eta - Fraction(1, 2), 1, 0, 0, 1
     for _ in range(count):
         if delta > 0 and g % 2:
             delta, f, g, u, v, q, r = -delta, g, -f, q, r, -u, -v
         odd = g % 2
         delta, g, u, v, q, r = 1 + delta, (g + odd * f) // 2, 2 * u, 2 * v, q + odd * u, r + odd * v
-    return [delta, u, v, q, r]
+    return [int(-delta - Fraction(1, 2)), u, v, q, r]
 
 
 def divsteps(count: int) -> Contract:
     def trial(rng: random.Random, word: Word) -> int:
-        return rng.randint(-3, 3) & ONES if word.x == "delta" else rng.getrandbits(64)
+        return rng.randint(-3, 3) & ONES if word.x == "eta" else rng.getrandbits(64)
 
     def cases(G: Graph) -> Iterator[Case]:
-        delta, f, g = _signed_input(G, "delta", 63), G.xor(G.input("f", ONES - 1), 1), G.input("g")
-        start = (G.sub(0, delta), f, g, 1, 0, 0, 1)
+        eta, f, g = _signed_input(G, "eta", 63), G.xor(G.input("f", ONES - 1), 1), G.input("g")
+        start = (eta, f, g, 1, 0, 0, 1)
         yield Case(
             "an odd f",
-            {"t": buffer(G, "t", 4, writable=True), "delta": delta, "f": f, "g": g},
+            {"t": buffer(G, "t", 4, writable=True), "eta": eta, "f": f, "g": g},
             lambda new, t: [
-                Iteration(
-                    G, divstep, count, start, [(G.sub(0, new), 0), *zip(t, range(3, 7), strict=True)], trial
-                )
+                Iteration(G, divstep, count, start, [(new, 0), *zip(t, range(3, 7), strict=True)], trial)
             ],
-            lambda _, delta, f, g, new, t: (
-                [*map(signed, [new, *t])] == _true_divsteps(count, signed(delta), f, g)
+            lambda _, eta, f, g, new, t: (
+                [*map(signed, [new, *t])] == _true_divsteps(count, signed(eta), f, g)
             ),
         )
 
-    claim = f"gives δ and the matrix of {count} division steps on words, for f odd and |δ| < 2^62"
+    claim = f"gives η and the matrix of {count} division steps on words, for f odd and |η| < 2^62"
     return Contract("bec_divsteps", claim, "machine code; Z3 on integers, by induction on the steps", cases)
