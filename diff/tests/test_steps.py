@@ -8,9 +8,15 @@ from taucheck.diff.findings import Finding
 from taucheck.diff.generators import boundary
 from taucheck.diff.generators.space import is_point, space
 from taucheck.diff.steps import account, formulas, probes, trace
+from taucheck.diff.steps.checker import Checker
 from taucheck.diff.steps.multiplications import STEPS
+from taucheck.impl.index import index
 from taucheck.impl.source import source_directory
 from taucheck.model import oracle, structures
+from taucheck.model.libbec import hooks
+from taucheck.model.libbec.observation import observing
+from taucheck.model.values import to_sage
+from taucheck.spec.backends import NATIVE_BACKENDS
 from taucheck.spec.catalogue import operations
 from taucheck.spec.protocol import Reply, Request, Status
 from taucheck.spec.registry import BUILT_IN
@@ -30,7 +36,7 @@ def typical(name, curve="K-283"):
 
 
 def traced(impl, requests, backend="portable"):
-    with probes.tracing_build(requests[0].domain.field, backend, impl) as build:
+    with probes.tracing_build(requests[0].domain, backend, impl) as build:
         if backend not in build.backends:
             pytest.skip(f"this CPU cannot run {backend}")
         for request in requests:
@@ -50,9 +56,8 @@ def line_of(file, text):
 
 def test_every_probe_finds_its_place():
     for file, rows in probes.PROBES.items():
-        text = (source_directory() / file).read_text(encoding="utf-8")
-        for row in rows:
-            assert row[2] in probes._probed(text, *row), row
+        for name, at, probe in rows:
+            assert probes.insertion(index().files[file].function(name), at, probe), name
 
 
 def assert_every_step_agrees(impl, requests, backend="portable"):
@@ -62,7 +67,7 @@ def assert_every_step_agrees(impl, requests, backend="portable"):
         ]  # formulas have their test
         first = next(account.explain(request, steps, impl))
         no_steps = "/ladder" in request.name and request.args[1] == b"\x00"
-        wanted = "only formulas are followed" if no_steps else "Every step of the multiplication agrees"
+        wanted = "only formulas are followed" if no_steps else "Every step agrees"
         assert wanted in first, str(request)
 
 
@@ -89,6 +94,32 @@ def test_every_form_agrees_at_every_step_on_edge_cases(curve):
         for i, choice in enumerate(op.choices(curve)):
             requests.append(Request(op, curve, cases[i % len(cases)], choice))
     assert_every_step_agrees(None, requests)
+
+
+def c_coordinates(F, events):
+    """Of the tables and the accumulators, part by part."""
+    for event in events:
+        if event.kind in ("table", "iteration"):
+            for value in event.values[1:] if event.kind == "iteration" else event.values:
+                for lane in range(trace.lanes(value)):
+                    yield tuple(cell.value for cell in trace.cells(F, value, lane))
+
+
+@pytest.mark.parametrize("backend", NATIVE_BACKENDS)
+def test_the_loops_have_exactly_the_coordinates_of_their_sage(planted, backend):
+    requests = [typical("point.mul"), typical("point.mulgen"), typical("point.mul", "B-283")]
+    with planted(*UNCHANGED) as impl:
+        for request, _, events in traced(impl, requests, backend):
+            C, seen = structures.curve(request.domain), []
+            args = [to_sage(s.kind, C, v) for s, v in zip(request.op.args, request.args, strict=True)]
+            with observing(lambda step, value, seen=seen: seen.append((step, value))):
+                getattr(hooks, request.op.name.removeprefix("point."))(C, *args, Checker(C, events).parts)
+            tables = [
+                Q for step, parts in seen if step == "table" for row in zip(*parts, strict=True) for Q in row
+            ]
+            sums = [R for step, value in seen if step in ("iteration", "ladder") for R in value[1]]
+            assert len(sums) > 50
+            assert list(c_coordinates(C.field, events)) == tables + sums
 
 
 def formula_requests(curve, *, tables=False):
@@ -205,6 +236,12 @@ FAULTS = {
         "(&value, &value, t);",
         "(&value, &value, t - 1);",
     ),
+    "batch 0 of the inversion modulo n": (
+        "scalar.inv",
+        "src/scalar.c",
+        "int64_t delta = 1,",
+        "int64_t delta = 0,",
+    ),
     "table entry 5": (
         "point.mul/wnaf",
         "variants/multiply/loops.c",
@@ -224,7 +261,7 @@ FAULTS = {
         "        if (i != 100)\n            bec_system_frobenius_vartime(C, S, &Q, &Q);",
     ),
     "table entry 11": ("point.mul", LOOPS, "{&alpha[5], &sP, &alpha[2]}", "{&alpha[5], &sP, &alpha[3]}"),
-    "loop iteration 9 (the low half's accumulator)": (
+    "loop iteration 9 (the accumulator of part 0)": (
         "ecdh",
         LOOPS,
         "if (with_tau)",
@@ -235,7 +272,7 @@ FAULTS = {
 
 def marked(step):
     """A fault in a template has every backend compiled again."""
-    return pytest.param(step, marks=[pytest.mark.slow] * (FAULTS[step][1] == LOOPS))
+    return pytest.param(step, marks=[pytest.mark.slow] if FAULTS[step][1] == LOOPS else [])
 
 
 @pytest.mark.parametrize("step", [marked(step) for step in FAULTS])
@@ -253,7 +290,7 @@ def test_a_wrong_formula_in_the_constant_time_loop(planted, backend):
     change = "src/formulas.h", "MUL(&R[0], &t, &u);", "MUL(&R[0], &t, &v);"
     with planted(*change) as impl:
         text = explained(impl, typical("point.mul"), backend)
-    assert text.startswith("First wrong step: loop iteration 34 (the low half's accumulator)")
+    assert text.startswith("First wrong step: loop iteration 34 (the accumulator of part 0)")
     assert f"of lambda_add_mixed\n  at       {line_of(*change[:2])}: {change[2]}" in text
     assert "the rest of the C gives Sage's result" in text
 

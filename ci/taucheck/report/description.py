@@ -178,6 +178,8 @@ class Description:
     def sage(self) -> list[Excerpt]:
         if found := sage_source.of_formula(self._code.formula):
             return found
+        if function := self._code.function:
+            found += sage_source.of_c_function(function.definitions)
         for entry in self._served:
             if entry.op:
                 found += sage_source.of_hook(entry.variant.sage if entry.variant else entry.op.definition)

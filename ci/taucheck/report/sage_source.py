@@ -2,13 +2,14 @@
 
 import inspect
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from taucheck.model import oracle, structures
+from taucheck.impl.index import Item
+from taucheck.model import libbec, oracle, structures
 from taucheck.model.counting import Cost, Counter
 from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.proofs.formulas.group import Shape
@@ -51,6 +52,12 @@ def _with_helpers(function: Callable[..., Any]) -> list[Excerpt]:
     called = (inspect.unwrap(value) for value in values if callable(value))
     own = (f for f in called if inspect.isfunction(f) and f.__module__.startswith("taucheck.model."))
     return list(dict.fromkeys(map(_excerpt, (function, *own))))
+
+
+def of_c_function(definitions: Iterable[Item]) -> list[Excerpt]:
+    """libbec's own algorithm, which has the C's name."""
+    functions = (libbec.counterpart(item.file.name, item.name) for item in definitions)
+    return [excerpt for function in functions if function for excerpt in _with_helpers(function)]
 
 
 def of_hook(name: str) -> list[Excerpt]:

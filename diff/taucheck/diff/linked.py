@@ -28,6 +28,7 @@ _HARNESS, _GLUE = resources.path("fuzz/harness"), resources.path("fuzz/adapter")
 _SOURCES, _BINARIES = (".c", ".cc", ".cpp", ".s", ".S"), (".o", ".a")
 _PATH_FLAGS = ("-I", "-isystem", "-iquote", "-include", "-L")
 _WRAPPED = ("cmp4", "cmp8", "const_cmp4", "const_cmp8")
+_ERRORS = ("error:", "undefined reference", "undefined symbol", "cannot find")
 _SHOWN_LINES = 12
 
 
@@ -148,7 +149,7 @@ def build(adapter: Adapter, *programs: str) -> Build:
         done = _ninja(directory, *programs)
     if done.returncode:
         lines = (done.stdout + done.stderr).splitlines()
-        causes = [line for line in lines if "error:" in line or "undefined " in line or "cannot find" in line]
+        causes = [line for line in lines if any(words in line for words in _ERRORS)]
         shown = [line[:300] for line in dict.fromkeys(causes or lines)][:_SHOWN_LINES]
         raise CouldNotCheck("\n".join(["building the adapter failed:", *shown]))
     return Build(directory, adapter.root)

@@ -191,6 +191,7 @@ BEC_ROWS(protocols) = {
     {SCALAR(mul, "residue residue", binary), .admit = admit_residues},
     {SCALAR(inv, "residue", unary), .admit = admit_unit},
     {OPERATION("scalar.recode", "scalar", "digits"), .handler = recode, .applies = splits},
+    {.op = "scalar.recode", .variant = "libbec"},
     {OPERATION("ecdh", "residue point", "element"), .handler = agree,
      .function = BEC_FUNCTION(agreement, bec_ecdh)},
     {OPERATION("ecdh.cofactor", "residue point", "element"), .handler = agree,

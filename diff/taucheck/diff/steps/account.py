@@ -16,21 +16,26 @@ from taucheck.model import oracle, structures
 from taucheck.model.values import to_sage
 from taucheck.spec.backends import BACKENDS
 from taucheck.spec.errors import CouldNotCheck
+from taucheck.spec.parameters import Curve
 from taucheck.spec.protocol import Request, Status
 
-_PLURALS = {"table entry": "table entries"}
+_PLURALS = {"table entry": "table entries", "batch": "batches"}
 
 
 def first_step(target: str, request: Request, answer: Answer, impl: Path | None) -> list[str]:
-    """Nothing, unless libbec gave this answer by way of formulas or a scalar multiplication."""
+    """Nothing, unless libbec gave this answer by way of formulas or of steps that can be followed."""
     op = request.op
     on_points = any(is_point(slot.kind) or slot.kind.name == "points" for slot in op.results)
-    if target not in BACKENDS or not (multiplies(op) or on_points) or op.name == "point.decode":
+    if (
+        target not in BACKENDS
+        or not (multiplies(op) or on_points or op.name in STEPS)
+        or op.name == "point.decode"
+    ):
         return []
     if isinstance(answer, Failure) and answer.kind is Breakdown.HANG:
         return ["No step is named: a hang is not traced."]
     try:
-        with probes.tracing_build(request.domain.field, target, impl) as build:
+        with probes.tracing_build(request.domain, target, impl) as build:
             traced, events = trace.record(build, target, request)
     except CouldNotCheck as error:
         return [f"No step is named: {error}"]
@@ -43,7 +48,8 @@ def first_step(target: str, request: Request, answer: Answer, impl: Path | None)
 
 
 def explain(request: Request, events: Sequence[Event], source: Path) -> Iterator[str]:
-    C, end = structures.curve(request.domain.name), len(events)
+    assert isinstance(request.domain, Curve)
+    C, end = structures.curve(request.domain), len(events)
     checker, followed, verdict = Checker(C, events), False, ""
     try:
         followed = _follow(checker, request)
@@ -55,7 +61,7 @@ def explain(request: Request, events: Sequence[Event], source: Path) -> Iterator
         yield f"No step is named: the trace lacks {step}. The C left it out, stopped, or has no probe there."
     if checker.agreed:
         counts = (f"{n} {_PLURALS.get(s, s + 's') if n > 1 else s}" for s, n in checker.agreed.items())
-        yield ("  agreed   " if verdict else "Every step of the multiplication agrees: ") + ", ".join(counts)
+        yield ("  agreed   " if verdict else "Every step agrees: ") + ", ".join(counts)
 
     count = 0
     for call in formulas.calls(C, events[:end]):
@@ -68,7 +74,8 @@ def explain(request: Request, events: Sequence[Event], source: Path) -> Iterator
             )
             return
     if count:
-        yield f"The {count} formula calls {'before it ' * (verdict == 'parted')}agree with Sage's formulas."
+        which = "formula calls before it" if verdict == "parted" else "formula calls"
+        yield f"The {count} {which} agree with Sage's formulas."
     if not verdict:
         scope = "" if followed or not multiplies(request.op) else "; only formulas are followed in this case"
         yield f"No step is named: the fault lies outside what was observed{scope}."
@@ -82,9 +89,7 @@ def _follow(checker: Checker, request: Request) -> bool:
     if not steps or case.answer().status is not Status.OK or case.may_refuse:
         return False
     args = (to_sage(slot.kind, C, value) for slot, value in zip(op.args, request.args, strict=True))
-    if (product := steps(checker, *args, **dict(choice.parameters if choice else ()))) is not None:
-        checker.conversion(product)
-    return product is not None
+    return steps(checker, *args, **dict(choice.parameters if choice else ()))
 
 
 def _shown(title: str, departure: Departure, where: str, source: Path | None = None) -> Iterator[str]:

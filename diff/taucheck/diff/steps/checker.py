@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
 from taucheck.diff.steps.formulas import Departure
-from taucheck.diff.steps.trace import Event, cells, label, written
+from taucheck.diff.steps.trace import Event, cells, label, lanes, written
 from taucheck.model.coordinates.tables import TABLES
 from taucheck.model.runtime import Element, Point
 from taucheck.model.structures import Curve
@@ -47,10 +47,17 @@ class Checker:
         self.agreed: Counter[str] = Counter()
         self._events: dict[str, deque[Event]] = defaultdict(deque)
         for event in events:
+            if event.kind == "scalar" and not self._events["scalar"]:
+                self._events.clear()  # a test of membership may have run the ladder
             self._events[event.kind].append(event)
 
+    @property
+    def parts(self) -> int:
+        """Into how many the backend cuts the digits of the constant-time loops."""
+        return next((lanes(event.values[0]) for event in self._events["table"]), 2)
+
     def _named(self, step: str) -> str:
-        return step + f" for {self.term}" * bool(self.term)
+        return f"{step} for {self.term}" if self.term else step
 
     def _take(self, kind: str, step: str) -> Event:
         if not self._events[kind]:
@@ -60,7 +67,10 @@ class Checker:
     def _point(self, step: str, event: Event, value: str, P: Point, lane: int = 0) -> None:
         F, kind = self.C.field, label(value)
         found = _affine(kind, [cell.value for cell in cells(F, value, lane)])
-        right = () if P.is_zero() else (P[0],) if kind == "xz" else (P[0], P[1])
+        if isinstance(P, tuple):  # from libbec's own algorithm, in the same coordinates
+            right = _affine(kind, P)
+        else:
+            right = () if P.is_zero() else (P[0],) if kind == "xz" else (P[0], P[1])
         if found != right:
             raise Parted(self._named(step), event, *(written(F, *xy) or "infinity" for xy in (found, right)))
 
@@ -92,27 +102,34 @@ class Checker:
                 raise Parted(self._named(f"digit {first + i} of the recoding"), event, found, right)
             self.agreed["digit"] += 1
 
-    def table(self, *lanes: Sequence[tuple[str, Point]]) -> None:
+    def table(self, *parts: Sequence[tuple[str, Point]]) -> None:
         """The named entries in each lane. The trace may stop at the last that the digits use."""
         event = self._take("table", "the table")
-        for value, *entries in zip(event.values, *lanes, strict=False):
+        for value, *entries in zip(event.values, *parts, strict=False):
             for lane, (name, P) in enumerate(entries):
                 self._point(f"table entry {name}", event, value, P, lane)
-            self.agreed["table entry"] += len(dict(entries))  # both lanes may hold the same one
+            self.agreed["table entry"] += len(dict(entries))  # all lanes may hold the same one
 
-    def iteration(self, i: int, *lanes: Sequence[tuple[str, Point]]) -> None:
+    def iteration(self, i: int, *parts: Sequence[tuple[str, Point]]) -> None:
         """The named points in each lane, once digit i has been added."""
         event = self._take("iteration", step := f"loop iteration {i}")
         if int(event.values[0]) != i:
             raise Unobserved(self._named(step))
-        for value, *points in zip(event.values[1:], *lanes, strict=False):
+        for value, *points in zip(event.values[1:], *parts, strict=False):
             for lane, (name, P) in enumerate(points):
                 self._point(f"{step} ({name})", event, value, P, lane)
         self.agreed["iteration"] += 1
 
-    def conversion(self, R: Point) -> None:
+    def divsteps(self, batch: int, right: Sequence[int]) -> None:
+        """δ and the matrix."""
+        event = self._take("divsteps", step := f"batch {batch} of the inversion modulo n")
+        if event.values != (wanted := list(map(str, right))):
+            raise Parted(step, event, " ".join(event.values), " ".join(wanted))
+        self.agreed["batch"] += 1
+
+    def conversion(self, P: Point, R: Point) -> None:
         self.term = ""
         event = self._take("conversion", step := "the final conversion")
-        self._point("the point that is put together after the loop", event, event.values[0], R)
+        self._point("the point that is put together after the loop", event, event.values[0], P)
         self._point(step, event, event.values[1], R)
         self.agreed["conversion"] += 1

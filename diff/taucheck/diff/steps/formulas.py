@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
-from pathlib import PurePosixPath
 from types import SimpleNamespace
 from typing import Any
 
 from taucheck.diff.steps.recording import Recording
 from taucheck.diff.steps.trace import Cell, Event, cells, label, lanes, written
-from taucheck.model.coordinates import libbec
+from taucheck.impl.formulas import claim_name
+from taucheck.model import libbec
+from taucheck.model.coordinates.formulas import Coordinates, lopez_dahab
+from taucheck.model.libbec import formulas as product
 from taucheck.model.multiply import halving_step
 from taucheck.model.runtime import Element
 from taucheck.model.structures import Curve, Field
@@ -31,18 +33,29 @@ _OPERATIONS: dict[str, Callable[..., Element]] = {
 }
 
 
+def _regrouped_addition(C: Curve, P: Coordinates, Q: Coordinates) -> Coordinates:
+    """The C's form `ab_ac` regroups Y3, so that E·X2 and E·X3 share their factor."""
+    (X1, Y1, Z1), (X2, Y2, _) = P, Q
+    X3, _, Z3 = lopez_dahab.add_mixed_negre_robert(C, P, Q)
+    E = (Y2 * Z1**2 + Y1) * (Z1 * (X2 * Z1 + X1))
+    return X3, E * X3 + Z3 * (X3 + E * X2 + Y2 * Z3), Z3
+
+
 @cache
 def _counterpart(file: str, name: str) -> Callable[..., Any] | None:
-    stem = PurePosixPath(file).stem
-    if file.startswith("impl/src/") or hasattr(libbec, name.removeprefix("bec_")):
-        return getattr(libbec, name.removeprefix("bec_"), None)
-    if stem == "halving_step":
-        return getattr(halving_step, re.sub(r"^bec_halving(_step)?_", "", name), None)
+    module, _, function = claim_name(file, name).partition(".")
+    if module == "product":
+        return libbec.counterpart(file, name)
+    if name == "bec_formula_lopez_dahab_add_mixed_negre_robert_ab_ac":
+        return _regrouped_addition
+    if module == "halving_step":
+        return getattr(halving_step, function, None)
     try:
-        module = importlib.import_module(f"taucheck.model.coordinates.formulas.{stem}")
+        return getattr(
+            importlib.import_module(f"taucheck.model.coordinates.formulas.{module}"), function, None
+        )
     except ModuleNotFoundError:
         return None
-    return getattr(module, re.sub(rf"^bec_formula_{stem}_|_(lazy|ab_ac|ab_cd)$", "", name), None)
 
 
 def _size(name: str, parameter: str) -> int | None:
@@ -94,7 +107,7 @@ class Call:
         found = {}
         for value in self.events[0].values[1:]:
             const, _, parameter = label(value).rpartition(" ")
-            if const or self.function is libbec.ladder_step:
+            if const or self.function is product.ladder_step:
                 found[parameter] = [cell.value for cell in self._cells(value)][: _size(self.name, parameter)]
         return found
 
@@ -106,12 +119,14 @@ class Call:
         C, F = self.C, self.C.field
         maps = {"halftrace": mapped(F.halftrace), "sqrt": mapped(lambda c: c.sqrt())}
         trace = {"trace": lambda c: F.trace(getattr(c, "value", c))}
-        context = SimpleNamespace(a=lifted(C.a), b=lifted(C.b), h=C.h, **maps, **trace)
+        field = SimpleNamespace(**maps, **trace)
+        context = SimpleNamespace(a=lifted(C.a), b=lifted(C.b), h=C.h, n=C.n, field=field, **vars(field))
         arguments = [tuple(map(lifted, elements)) for elements in self.arguments.values()]
         if self.function.__module__ == halving_step.__name__:
             results = self.function(context, *(c for elements in arguments for c in elements))
         else:
-            results = self.function(context, *(e if len(e) > 1 else e[0] for e in arguments))
+            curve = () if self.function.__module__ == product.__name__ else (context,)
+            results = self.function(*curve, *(e if len(e) > 1 else e[0] for e in arguments))
         return list(results) if isinstance(results[0], tuple) else [results]
 
     @cached_property
@@ -147,7 +162,7 @@ class Call:
             sources, size = list(map(source, operands)), len(operands) // len(results)
             for i, result in enumerate(results):
                 own = slice(i * size, (i + 1) * size)
-                which = f", {('first', 'second')[i]} of the pair" * (len(results) > 1)
+                which = f", {('first', 'second')[i]} of the pair" if len(results) > 1 else ""
                 writers[result] = writers[result.value] = len(operations)
                 operations.append(
                     Operation(event, [c.value for c in operands[own]], sources[own], result.value, which)
@@ -245,7 +260,7 @@ def calls(C: Curve, events: Sequence[Event]) -> Iterator[Call]:
             entries[event.values[0]] = event
         elif event.kind == "leave":
             entry = entries[event.values[0]]
-            function = _counterpart(entry.place.rpartition(":")[0], entry.values[0])
+            function = _counterpart(entry.place.removeprefix("impl/").rpartition(":")[0], entry.values[0])
             if function and event.values[1:]:
                 span = events[entry.position : event.position + 1]
                 both = (Call(C, span, lane, function) for lane in range(lanes(event.values[1])))

@@ -1,15 +1,21 @@
-"""The steps of each scalar multiplication: digits by the Sage recodings, and points by Sage's group law.
+"""The steps of each scalar multiplication, and of the inversion modulo n.
 
-Each function gives a `Checker` the steps in order, and returns the product; None if there are no steps.
+The constant-time paths are libbec's own algorithms in Sage, observed as they run. A variant's digits are those
+of its Sage recoding, and its points come from Sage's group law. Each function gives a `Checker` the steps in
+order, and returns False if there are none.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 
 from taucheck.diff.steps.checker import Checker
 from taucheck.model.definitions import protocols, scalar
 from taucheck.model.definitions.point import frobenius
+from taucheck.model.libbec import hooks
+from taucheck.model.libbec import scalar as libbec_scalar
+from taucheck.model.libbec.observation import observing
 from taucheck.model.multiply import fixed_base, naf, variable_base
 from taucheck.model.multiply.halving import halve
 from taucheck.model.runtime import Point
@@ -19,9 +25,7 @@ from taucheck.model.tau.multiply import FIXED_SCHEME
 from taucheck.model.tau.ring import Pair
 
 _ACCUMULATOR = "the accumulator"
-_HALVES = ("the low half's accumulator", "the high half's accumulator")
-_SPLIT_MIN_DEGREE = 17
-"""As in impl/src/backend.h."""
+_LADDER = (f"x of {_ACCUMULATOR}", f"x of {_ACCUMULATOR} plus P")
 
 
 class Term(NamedTuple):
@@ -64,82 +68,96 @@ def _loop(
     return Q
 
 
-def _ladder(t: Checker, k: int, P: Point, bits: int) -> Point:
+def _ladder(t: Checker, k: int, P: Point) -> Point:
     R, S = t.C.O, P
-    for i in reversed(range(bits)):
+    for i in reversed(range(k.bit_length())):
         R, S = (R + S, S + S) if k >> i & 1 else (R + R, R + S)
-        t.iteration(i, [(f"x of {_ACCUMULATOR}", R), (f"x of {_ACCUMULATOR} plus P", S)])
+        t.iteration(i, list(zip(_LADDER, (R, S), strict=True)))
     return R
 
 
 # The constant-time paths
 
 
-def _halves(t: Checker, us: Sequence[int], tables: Sequence[Sequence[dict[int, Point]]], spacing: int) -> Any:
-    """Step i takes digit i of each half, and looks it up in that half's table of `tables[i]`."""
-    steps, sums = len(tables), [t.C.O, t.C.O]
-    for i in reversed(range(steps)):
-        sums = [
-            sum(Term(us, table).at(half * steps + i), _tau_power(t.C, sums[half], spacing))
-            for half, table in enumerate(tables[i])
+class _Observer:
+    """Hands each value of libbec's algorithm in Sage to the checker, as it comes."""
+
+    def __init__(self, t: Checker, terms: Sequence[str]) -> None:
+        self._t, self._terms = t, iter(terms)
+        self._k = 0
+        self._digits: Sequence[int] = ()
+        self._tables = count()
+
+    def __call__(self, step: str, value: Any) -> Any:
+        t = self._t
+        match step:
+            case "scalar":
+                t.term, self._k, self._tables = next(self._terms, ""), value, count()
+                t.scalar(value)
+            case "residue":
+                t.residue(value)
+            case "remainder":
+                return t.remainder(value, self._is_remainder)
+            case "digits":
+                self._digits = value
+                t.digits(value)
+            case "table":
+                self._table(value)
+            case "iteration":
+                t.iteration(
+                    value[0], *([(f"the accumulator of part {p}", R)] for p, R in enumerate(value[1]))
+                )
+            case "ladder":
+                t.iteration(value[0], list(zip(_LADDER, value[1], strict=True)))
+            case "conversion":
+                t.conversion(*value)
+        return None
+
+    def _is_remainder(self, r0: int, r1: int) -> bool:
+        C = self._t.C
+        congruent = (r0 + r1 * C.mu * ring.eigenvalue(C) - self._k) % C.n == 0
+        return r0 % 2 == 1 and congruent and 1000 * ring.norm(1, (r0, r1)) < 2005 * C.n
+
+    def _table(self, tables: Sequence[Sequence[Any]]) -> None:
+        """The τ-adic method has one for all its digits, and the fixed base one for each."""
+        step, steps = next(self._tables), len(self._digits) // len(tables)
+        places = [
+            "" if tables[0] is tables[-1] else f" of digit {p * steps + step}" for p in range(len(tables))
         ]
-        t.iteration(i, *([named] for named in zip(_HALVES, sums, strict=True)))
-    return sums
+        named = zip(tables, places, strict=True)
+        self._t.table(*([(f"{2 * j + 1}{place}", Q) for j, Q in enumerate(table)] for table, place in named))
 
 
-def _by_tau(t: Checker, k: int, P: Point) -> Point:
-    C, s = t.C, t.C.mu * ring.eigenvalue(t.C)
+def _observed(algorithm: Callable[..., Point], *terms: str) -> Callable[..., bool]:
+    def follow(t: Checker, *args: Any) -> bool:
+        observer, started = _Observer(t, terms), False
 
-    def right(r0: int, r1: int) -> bool:
-        return r0 % 2 == 1 and (r0 + r1 * s - k) % C.n == 0 and 1000 * ring.norm(1, (r0, r1)) < 2005 * C.n
+        def from_the_scalar_on(step: str, value: Any) -> Any:
+            nonlocal started
+            started |= step == "scalar"
+            return observer(step, value) if started else None
 
-    t.digits(us := scalar.expand(C, *t.remainder(scalar.remainder(C, k), right)))
-    alpha = {u: (a0, C.mu * a1) for u in scalar.ALPHA for a0, a1 in [scalar.alpha(u)]}
-    term = Term(us, _tau_multiples(C, P, alpha))
-    t.table(term.entries(), term.entries())
-    low, high = _halves(t, us, [(term.table, term.table)] * (len(us) // 2), 4)
-    return low + _tau_power(C, high, 2 * len(us))
+        with observing(from_the_scalar_on):
+            algorithm(t.C, *args, t.parts)
+        return True
 
-
-def _by_ladder(t: Checker, k: int, P: Point) -> Point:
-    t.residue(k % t.C.n)
-    return _ladder(t, k % t.C.n, P, t.C.n.bit_length())
+    return follow
 
 
-def _multiply(t: Checker, k: int, P: Point) -> Point:
-    t.scalar(k)
-    if P.is_zero():  # the loop runs on meaningless values, and its result is dropped
-        return P
-    return (_by_tau if t.C.params.koblitz and t.C.m >= _SPLIT_MIN_DEGREE else _by_ladder)(t, k, P)
+_multiply, _multiply_generator = _observed(hooks.mul), _observed(hooks.mulgen)
+_multiply_both = _observed(hooks.mul2, "kG", "lQ")
 
 
-def _multiply_generator(t: Checker, k: int) -> Point:
-    C = t.C
-    t.scalar(k)
-    if C.m < _SPLIT_MIN_DEGREE:
-        return _by_ladder(t, k, C.G)
-    w, sign = 5 - C.m // 512, 1 if k % C.n % 2 else -1
-    steps, odd = -(-C.m // (2 * w)), k % C.n if sign == 1 else C.n - k % C.n
-    t.residue(odd)
-    bits = (odd + 2 ** (2 * steps * w) - 1) // 2
-    t.digits(us := [2 * (bits >> w * i & 2**w - 1) - (2**w - 1) for i in range(2 * steps)])
-    rows = [Term(us, _odd_multiples(C.multiply(2 ** (w * i), C.G), w + 1)) for i in range(2 * steps)]
-    for i in range(steps):
-        t.table(*(rows[j].entries(f" of digit {j}") for j in (i, steps + i)))
-    low, high = _halves(t, us, [(rows[i].table, rows[steps + i].table) for i in range(steps)], 0)
-    return low + high if sign == 1 else -(low + high)
-
-
-def _multiply_both(t: Checker, k: int, l: int, Q: Point) -> Point:
-    t.term = "kG"
-    kG = _multiply_generator(t, k)
-    t.term = "lQ"
-    return kG + _multiply(t, l, Q)
-
-
-def _verify(t: Checker, Q: Point, digest: bytes, r: int, s: int) -> Point:
+def _verify(t: Checker, Q: Point, digest: bytes, r: int, s: int) -> bool:
     w, n = scalar.inv(t.C, s), t.C.n
     return _multiply_both(t, protocols.digest_value(t.C, digest) * w % n, r * w % n, Q)
+
+
+def _invert(t: Checker, a: int) -> bool:
+    batches = count()
+    with observing(lambda _, value: t.divsteps(next(batches), (value[0], *value[1]))):
+        libbec_scalar.scalar_inv(t.C, a)
+    return True
 
 
 # The τ-adic variants
@@ -156,7 +174,9 @@ def _lanes(t: Checker, us: Sequence[int], P: Point, w: int, s: int, scheme: str)
         )
         for j in range(s)
     ]
-    t.table([entry for j, lane in enumerate(lanes) for entry in lane.entries(f" under τ^{j * q}" * (j > 0))])
+    t.table(
+        [entry for j, lane in enumerate(lanes) for entry in lane.entries(f" under τ^{j * q}" if j else "")]
+    )
     return lanes
 
 
@@ -251,7 +271,7 @@ def _parallel(t: Checker, k: int, P: Point, w: int, split: int, **_: Any) -> Poi
 
 def _comb(t: Checker, k: int, w: int, *, halving: bool = False) -> Point:
     C, d = t.C, fixed_base.comb_width(t.C, w)
-    t.residue(residue := (k << (d - 1) * halving) % C.n)
+    t.residue(residue := (k << d - 1 if halving else k) % C.n)
     points = [C.O]
     for j in range(w):
         points += [P + C.multiply(2 ** (j * d), C.G) for P in points]
@@ -266,14 +286,7 @@ def _interleave(t: Checker, k: int, l: int, Q: Point, w1: int, w2: int, *, halvi
     return (_halving if halving else _doubling)(t, fixed, _naf_term(t, l, Q, w2, halving=halving))
 
 
-STEPS: dict[str, Callable[..., Point]] = {
-    "point.mul": _multiply,
-    "point.mulgen": _multiply_generator,
-    "point.mul2": _multiply_both,
-    "ecdh": _multiply,
-    "ecdh.cofactor": lambda t, d, Q: _multiply(t, t.C.h * d % t.C.n, Q),
-    "ecdsa.sign": lambda t, d, k, digest: _multiply_generator(t, k),
-    "ecdsa.verify": _verify,
+_VARIANTS: dict[str, Callable[..., Point]] = {
     "point.mul/wtnaf": _wtnaf,
     "point.mul/tau_regular": _regular,
     "point.mulgen/wtnaf": lambda t, k, w, s: _wtnaf(t, k, t.C.G, w, s),
@@ -285,10 +298,30 @@ STEPS: dict[str, Callable[..., Point]] = {
     "point.mul/halve_rtl": _halve_rtl,
     "point.mul/halve_ltr": lambda t, k, P, w: _halving(t, _naf_term(t, k, P, w, halving=True)),
     "point.mul/parallel": _parallel,
-    "point.mul/ladder": lambda t, k, P, form: None if P.is_zero() else _ladder(t, k, P, k.bit_length()),
+    "point.mul/ladder": lambda t, k, P, form: None if P.is_zero() else _ladder(t, k, P),
     "point.mulgen/comb": _comb,
     "point.mulgen/comb_halve": partial(_comb, halving=True),
     "point.mul2/interleave": _interleave,
     "point.mul2/interleave_halve": partial(_interleave, halving=True),
+}
+"""Each gives its product, or None if it has no steps."""
+
+
+def _converted(variant: Callable[..., Point], t: Checker, *args: Any, **parameters: Any) -> bool:
+    if (product := variant(t, *args, **parameters)) is not None:
+        t.conversion(product, product)
+    return product is not None
+
+
+STEPS: dict[str, Callable[..., bool]] = {
+    "point.mul": _multiply,
+    "point.mulgen": _multiply_generator,
+    "point.mul2": _multiply_both,
+    "ecdh": _multiply,
+    "ecdh.cofactor": lambda t, d, Q: _multiply(t, t.C.h * d % t.C.n, Q),
+    "ecdsa.sign": lambda t, d, k, digest: _multiply_generator(t, k),
+    "ecdsa.verify": _verify,
+    "scalar.inv": _invert,
+    **{name: partial(_converted, variant) for name, variant in _VARIANTS.items()},
 }
 """By `OP` or `OP/VARIANT`. Each takes a `Checker`, the arguments, and the parameters as keywords."""

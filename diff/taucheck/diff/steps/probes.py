@@ -3,22 +3,24 @@
 The library's own source has no hooks, so nothing here can change the code that ships.
 """
 
-import hashlib
+import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import Enum, auto
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from filelock import FileLock
 
 from taucheck.impl.build import Build, Flavour, build
+from taucheck.impl.formulas import is_formula
+from taucheck.impl.index import File, Item, index
 from taucheck.impl.source import source_directory
 from taucheck.runtime.cache import cache_directory
+from taucheck.runtime.digests import short_digest, source_files
 from taucheck.spec.backends import cross_built
-from taucheck.spec.parameters import Field
+from taucheck.spec.parameters import Domain
 
 _HEADER = Path(__file__).with_suffix(".h")
 
@@ -43,6 +45,13 @@ PROBES = {
             'TRACE("conversion", TRACE_ELEMENTS("lambda", P->c, 3), TRACE_AFFINE("xy", R))',
         ),
     ],
+    "src/scalar.c": [
+        (
+            "bec_scalar_inv",
+            At.ITERATION,
+            'TRACE("divsteps", TRACE_INT(delta); TRACE_EACH(i_, 4, TRACE_INT(t[i_])))',
+        ),
+    ],
     "src/tau.c": [
         ("reduce", At.EXIT, 'TRACE("remainder", TRACE_NUMBER(r[0], half), TRACE_NUMBER(r[1], half))'),
     ],
@@ -53,7 +62,7 @@ PROBES = {
         (
             "ladder_loop",
             At.ITERATION,
-            'TRACE_ITERATION(i, TRACE_EACH(j, 2, TRACE_ELEMENTS("xz", j == swapped ? P : Q, 2)))',
+            'TRACE_ITERATION(bits, TRACE_EACH(j, 2, TRACE_ELEMENTS("xz", state + 2 * j, 2)))',
         ),
     ],
     "variants/tau/ring.c": [
@@ -102,71 +111,70 @@ PROBES = {
 }
 """By file: the function, the place in it, and the probe. One whose place is missing is left out."""
 
-_FORMULA_FILES = (
-    "src/formulas.h",
-    "src/affine.c",
-    "variants/coordinates/formulas/*.c",
-    "variants/multiply/halving_step.c",
-)
-_BODY = r"\)\s*\{(?P<body>.*?)^\}"
-_FLAGS = re.MULTILINE | re.DOTALL
-_FORMULA = re.compile(rf"^(?:FORMULA\(|void )(?P<name>\w+)[,(](?P<parameters>[^;{{}}]*){_BODY}", _FLAGS)
-_PARAMETER = re.compile(r"(const )?(ELEMENT|bec_fe|bec_coords|bec_affine) \*?(\w+)(?:\[(\d)\])?")
-_LOOP = re.compile(r"^    for \([^;\n]*;[^;\n]*;(?P<increment>[^;\n]*)\) \{", re.MULTILINE)
+Insertion = tuple[int, str]
+"""An offset in a file, and what goes there."""
 
 
-def _probed(text: str, function: str, at: At, probe: str) -> str:
-    if not (found := re.search(rf"^\w[^;=(\n]*\b{function}\([^;{{}}]*{_BODY}", text, _FLAGS)):
-        return text
+def insertion(function: Item, at: At, probe: str) -> Insertion | None:
+    body = function.body
     if at is not At.ITERATION:
-        place = found.start("body") if at is At.ENTRY else found.end("body")
-        return f"{text[:place]}{probe};{text[place:]}"
-    if not (loop := _LOOP.search(text, *found.span("body"))):
-        return text
-    place = loop.start("increment")  # a `continue` comes here too
-    return text[:place] + probe + "," * bool(loop["increment"].strip()) + text[place:]
+        return body.start_byte + 1 if at is At.ENTRY else body.end_byte - 1, f"{probe};"
+    for loop in body.named_children:
+        inside = loop.child_by_field_name("body")
+        if not inside or inside.type != "compound_statement":
+            continue
+        if loop.type == "while_statement":
+            return inside.end_byte - 1, f"{probe};"
+        if loop.type == "for_statement":  # in its last clause, where a `continue` comes too
+            if update := loop.child_by_field_name("update"):
+                return update.start_byte, f"{probe},"
+            return loop.children[-2].start_byte, probe
+    return None
 
 
-def _with_formula_probes(found: re.Match[str]) -> str:
-    """Shows the arguments on entry, and the results on return. In-place arguments are both."""
+def _formula_probes(formula: Item) -> Iterator[tuple[At, str]]:
+    """They show the arguments on entry, and the results on return. In-place arguments are both."""
     inputs, outputs = [], []
-    for const, kind, name, size in _PARAMETER.findall(found["parameters"]):
-        label = f'"{const}{name}"'
-        shown = {
-            "bec_affine": f"TRACE_AFFINE({label}, {name})",
-            "bec_coords": f"TRACE_ELEMENTS({label}, {name}->c, 4)",
-        }.get(kind, f"TRACE_ELEMENTS({label}, {name}, {size or 1})")
-        inputs.append(shown)
-        outputs += [] if const else [shown]
-    head = found[0][: found.start("body") - found.start()]
-    enter, leave = (
-        f'TRACE("{kind}", TRACE_WORD("{found["name"]}"); {"; ".join(shown)});'
-        for kind, shown in (("enter", inputs), ("leave", outputs))
-    )
-    return f"{head}{enter}{found['body']}{leave}}}"
+    for p in formula.parameters:
+        label = f'"const {p.name}"' if p.const else f'"{p.name}"'
+        elements = f"TRACE_ELEMENTS({label}, {p.name}, {p.length or 1})"
+        forms = {
+            "bec_affine": f"TRACE_AFFINE({label}, {p.name})",
+            "bec_coords": f"TRACE_ELEMENTS({label}, {p.name}->c, 4)",
+            "bec_fe": elements,
+            "ELEMENT": elements,
+        }
+        if p.type in forms:
+            inputs.append(forms[p.type])
+            outputs += [] if p.const else [forms[p.type]]
+    for at, kind, shown in ((At.ENTRY, "enter", inputs), (At.EXIT, "leave", outputs)):
+        yield at, f'TRACE("{kind}", TRACE_WORD("{formula.name}"); {"; ".join(shown)})'
 
 
-def _instrumented(name: str, content: bytes) -> bytes:
+def _instrumented(file: File) -> bytes:
     """Every line keeps its number."""
-    holds_formulas = any(fnmatchcase(name, pattern) for pattern in _FORMULA_FILES)
-    if not holds_formulas and name not in PROBES:
-        return content
-    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    for probe in PROBES.get(name, ()):
-        text = _probed(text, *probe)
-    if holds_formulas:
-        operations = "|".join(re.findall(r"#define TRACED_(\w+)", _HEADER.read_text(encoding="utf-8")))
-        text = _FORMULA.sub(_with_formula_probes, re.sub(rf"\b({operations})\(", r"TRACED_\1(", text))
-    return f'#include "{_HEADER.name}"\n#line 1 "impl/{name}"\n{text}'.encode()
+    formulas = list(filter(is_formula, file.functions))
+    probes = [(formula, *probe) for formula in formulas for probe in _formula_probes(formula)]
+    for name, at, probe in PROBES.get(file.name, ()):
+        probes += [(function, at, probe) for function in file.functions if function.name == name]
+    if not probes:
+        return file.content
+    text = file.content
+    for offset, probe in sorted(filter(None, (insertion(*row) for row in probes)), reverse=True):
+        text = text[:offset] + probe.encode() + text[offset:]
+    if formulas:
+        operations = b"|".join(re.findall(rb"#define TRACED_(\w+)", _HEADER.read_bytes()))
+        text = re.sub(rb"\b(%b)\(" % operations, rb"TRACED_\1(", text)
+    heading = f'#include "{_HEADER.name}"\n#line 1 "impl/{file.name}"\n'
+    return heading.encode() + text.removeprefix(codecs.BOM_UTF8)
 
 
 def _mirror(source: Path, copy: Path) -> None:
     """Touches only the files that differ, so that the build is incremental."""
-    wanted = {copy / "src" / _HEADER.name: _HEADER.read_bytes()}
-    for path in source.rglob("*"):
-        name = path.relative_to(source)
-        if path.suffix in (".c", ".h", ".cmake", ".txt", ".in") and path.is_file():
-            wanted[copy / name] = _instrumented(name.as_posix(), path.read_bytes())
+    wanted = {copy / path.relative_to(source): path.read_bytes() for path in source_files(source)}
+    wanted |= {copy / name: _instrumented(file) for name, file in index(source).files.items()}
+    wanted |= {copy / path.relative_to(source): path.read_bytes() for path in source.glob("examples/*.c")}
+    wanted[copy / "src" / _HEADER.name] = _HEADER.read_bytes()
     for stale in [path for path in copy.rglob("*") if path.is_file() and path not in wanted]:
         stale.unlink()
     for path, content in wanted.items():
@@ -176,11 +184,11 @@ def _mirror(source: Path, copy: Path) -> None:
 
 
 @contextmanager
-def tracing_build(field: Field, target: str, impl: Path | None) -> Iterator[Build]:
+def tracing_build(domain: Domain, target: str, impl: Path | None) -> Iterator[Build]:
     """No other process changes it while it is in use."""
     source = source_directory(impl)
-    home = cache_directory("tracing", hashlib.sha256(bytes(source)).hexdigest()[:12])
+    home = cache_directory("tracing", short_digest(source))
     flavour = Flavour("tracing", flags=("-O0", "-w"), build_type="None", aarch64=cross_built(target))
     with FileLock(home / "lock"):
         _mirror(source, home / "impl")
-        yield replace(build([field], flavour=flavour, impl=home / "impl"), source=source)
+        yield replace(build([domain], flavour=flavour, impl=home / "impl"), source=source)

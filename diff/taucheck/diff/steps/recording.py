@@ -63,6 +63,9 @@ class Recorded:
     def __pow__(self, exponent: int) -> "Recorded":
         return self.recording.note(self.value**exponent)
 
+    def sqrt(self) -> "Recorded":
+        return self.recording.note(self.value.sqrt())
+
     def __truediv__(self, other: "Recorded") -> "Recorded":
         return self * other**-1
 

@@ -6,6 +6,7 @@ These restate the catalogue's judges for readers of the exported files.
 from typing import Any
 
 from taucheck.model.definitions import scalar
+from taucheck.model.libbec.tau import ALPHA
 from taucheck.model.tau import digits
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.parameters import Curve
@@ -31,7 +32,7 @@ def conditions(op: Operation, curve: Curve) -> dict[str, Any]:
         case "tau.recode.regular":
             return _regular(-(-(m + 3) // (_WIDTH - 1)) + 1, digits.by_rounding(curve.mu, _WIDTH))
         case "scalar.recode":
-            alpha = {u: scalar.alpha(u) for u in scalar.ALPHA}
+            alpha = {u: pair for u, pair in ALPHA.items() if u > 0}
             return _regular(scalar.length(m), {u: (g, curve.mu * h) for u, (g, h) in alpha.items()})
     return {}
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from taucheck.model.libbec import affine, multiply, scalar, tau
+from taucheck.model.libbec import affine, multiply, scalar
 from taucheck.model.libbec.formulas import Coordinates
 from taucheck.model.runtime import Point
 from taucheck.model.structures import Curve, Refused
@@ -35,10 +35,6 @@ def _on_points(function: Callable[..., Coordinates], C: Curve, *points: Any) -> 
 
 def reduce(C: Curve, k: int) -> int:
     return scalar.scalar_reduce(C, _short(C, k))
-
-
-def recode(C: Curve, k: int) -> list[int]:
-    return tau.tau_recode(C, 2 * tau.steps(C.m, 2), _short(C, k))
 
 
 def add(C: Curve, P: Point, Q: Point) -> Point:

@@ -76,7 +76,9 @@ def add_step(R: Coordinates, Q: Coordinates) -> Coordinates:
     return lambda_add_mixed(R, Q)
 
 
-def sum_parts(digits: Sequence[int], tables: Sequence[Sequence[Table]], *, with_tau: bool) -> list[Coordinates]:
+def sum_parts(
+    digits: Sequence[int], tables: Sequence[Sequence[Table]], *, with_tau: bool
+) -> list[Coordinates]:
     """The one loop of both table methods, from the top digit of each part down.
 
     At step i, part p looks in `tables[i][p]`.

@@ -42,7 +42,9 @@ def delta(C: Curve) -> Pair:
 
 def _inverse(C: Curve, fraction: int) -> list[int]:
     """2^fraction/δ, rounded toward zero. 1/δ is its conjugate over n."""
-    return [(c << fraction) // C.n if c > 0 else -((-c << fraction) // C.n) for c in ring.conjugate(1, delta(C))]
+    return [
+        (c << fraction) // C.n if c > 0 else -((-c << fraction) // C.n) for c in ring.conjugate(1, delta(C))
+    ]
 
 
 def reduce(C: Curve, k: int) -> Pair:
