@@ -1,8 +1,8 @@
 """The steps of each scalar multiplication, and of the inversion modulo n.
 
-The constant-time paths are libbec's own algorithms in Sage, observed as they run. A variant's digits are those
-of its Sage recoding, and its points come from Sage's group law. Each function gives a `Checker` the steps in
-order, and returns False if there are none.
+The constant-time paths are libbec's own algorithms in Sage, observed as they run. A variant's digits come
+from its Sage recoding, and its points from Sage's group law. Each function gives a `Checker` the steps in
+order.
 """
 
 from collections.abc import Callable, Sequence

@@ -117,8 +117,8 @@ def tau_loop(digits: Sequence[int], P: Coordinates, mu: int, parts: int) -> list
     """For each part, the sum of α(u_i)·τ^(4i)·P over its digits.
 
     A part adds αP to τ⁴rP, where r is a sum of fewer than `steps` digits. The elements r and τ⁴r ± α are odd,
-    so not zero, and their norms are below (16/9)·16^steps < n, so they are not multiples of δ either: no point
-    is infinity, and no two are equal or opposite. The same holds in `tau_table`.
+    so not zero, and their norms are below (16/9)·16^steps < n, so they are not multiples of δ either: no
+    point is infinity, and no two are equal or opposite. The same holds in `tau_table`.
     """
     tables = observe("table", [tau_table(P, mu)] * parts)
     return sum_parts(digits, [tables] * (len(digits) // parts), with_tau=True)

@@ -1,11 +1,11 @@
 """impl/src/tau.c: the regular τ-adic recoding of the constant-time multiplication on Koblitz curves.
 
 It works with s = μτ, for which s² = s − 2 on both kinds of curve and s⁴ = τ⁴. A pair is r0 + r1·s, whose norm
-is r0² + r0·r1 + 2·r1², and |r| is its square root. An element is odd if r0 is. A digit is an odd u from −15 to
-15, and stands for α(u), the element of least norm that is u modulo s⁵.
+is r0² + r0·r1 + 2·r1², and |r| is its square root. An element is odd if r0 is. A digit is an odd u from −15
+to 15, and stands for α(u), the element of least norm that is u modulo s⁵.
 
-First k becomes an odd r = k mod δ, where δ = (τ^m − 1)/(τ − 1), with |r| < 1.001·√(2n). A step takes the digit
-that leaves (r − α)/s⁴ odd. As |α| ≤ 4, L steps leave |r| < 1.001·√(2n)/4^L + 4/3, which is below 3 once
+First k becomes an odd r = k mod δ, where δ = (τ^m − 1)/(τ − 1), with |r| < 1.001·√(2n). A step takes the
+digit that leaves (r − α)/s⁴ odd. As |α| ≤ 4, L steps leave |r| < 1.001·√(2n)/4^L + 4/3, which is below 3 once
 4L ≥ m − 1. Every odd element that small is itself a digit, the last one.
 """
 
@@ -83,7 +83,7 @@ def tau_step(r: Pair) -> tuple[int, Pair]:
 
 
 def recode_block(r: Pair) -> tuple[list[int], Pair]:
-    """Write r = low + 2⁵⁷·high. As 2 = s(1 − s), fourteen steps see only `low`, which fits in single words."""
+    """Write r = low + 2⁵⁷·high. As 2 = s(1 − s), fourteen steps see only `low`, which fits in words."""
     low, high = (r[0] % 2**BLOCK_BITS, r[1] % 2**BLOCK_BITS), (r[0] >> BLOCK_BITS, r[1] >> BLOCK_BITS)
     digits = []
     for _ in range(BLOCK_STEPS):
