@@ -236,11 +236,11 @@ FAULTS = {
         "(&value, &value, t);",
         "(&value, &value, t - 1);",
     ),
-    "batch 0 of the inversion modulo n": (
+    "η at the start of batch 1 of the inversion modulo n": (
         "scalar.inv",
         "src/scalar.c",
-        "int64_t delta = 1,",
-        "int64_t delta = 0,",
+        "return (int64_t)current;",
+        "return (int64_t)current + 1;",
     ),
     "table entry 5": (
         "point.mul/wnaf",

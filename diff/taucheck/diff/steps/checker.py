@@ -37,6 +37,10 @@ def _affine(kind: str, c: Sequence[Element]) -> tuple[Element, ...]:
     return c[0] * inverse, (c[0] * (c[0] + c[1]) if kind.startswith("lambda") else c[1]) * inverse**2
 
 
+def _signed(event: Event) -> list[int]:
+    return [int.from_bytes(bytes.fromhex(value), signed=True) for value in event.values]
+
+
 class Checker:
     """Each method takes the next event of its kind. It raises `Parted` or `Unobserved` unless that agrees."""
 
@@ -89,7 +93,7 @@ class Checker:
     def remainder(self, example: tuple[int, int], right: Callable[[int, int], bool]) -> tuple[int, int]:
         """Several are right. The later steps are held against the one that the C chose."""
         event = self._take("remainder", step := "the reduction modulo δ")
-        r0, r1 = (int.from_bytes(bytes.fromhex(value), signed=True) for value in event.values)
+        r0, r1 = _signed(event)
         if not right(r0, r1):
             raise Parted(self._named(step), event, f"{r0:x},{r1:x}", "{:x},{:x}".format(*example))
         self.agreed["reduction"] += 1
@@ -120,11 +124,11 @@ class Checker:
                 self._point(f"{step} ({name})", event, value, P, lane)
         self.agreed["iteration"] += 1
 
-    def divsteps(self, batch: int, right: Sequence[int]) -> None:
-        """δ and the matrix."""
-        event = self._take("divsteps", step := f"batch {batch} of the inversion modulo n")
-        if event.values != (wanted := list(map(str, right))):
-            raise Parted(step, event, " ".join(event.values), " ".join(wanted))
+    def batch(self, number: int, state: Sequence[int]) -> None:
+        event = self._take("batch", step := f"the start of batch {number} of the inversion modulo n")
+        for name, found, right in zip("ηfgde", _signed(event), state, strict=True):
+            if found != right:
+                raise Parted(f"{name} at {step}", event, f"{found:x}", f"{right:x}")
         self.agreed["batch"] += 1
 
     def conversion(self, P: Point, R: Point) -> None:

@@ -155,7 +155,7 @@ def _verify(t: Checker, Q: Point, digest: bytes, r: int, s: int) -> bool:
 
 def _invert(t: Checker, a: int) -> bool:
     batches = count()
-    with observing(lambda _, value: t.divsteps(next(batches), (value[0], *value[1]))):
+    with observing(lambda _, state: t.batch(next(batches), state)):
         libbec_scalar.scalar_inv(t.C, a)
     return True
 

@@ -114,6 +114,13 @@ static inline void trace_words(const char *before, const uint64_t *words, size_t
 #define TRACED_bec_fe_halftrace(F, ...) \
     TRACE_OP("halftrace", bec_fe_halftrace(F, __VA_ARGS__), 1, __VA_ARGS__)
 
+#define TRACE_DIVISION(eta, state, words)                        \
+    TRACE("batch", {                                             \
+        TRACE_NUMBER((const uint64_t *)&(eta), 1);               \
+        TRACE_EACH(i_, 2, TRACE_NUMBER((state)->fg[i_], words)); \
+        TRACE_EACH(i_, 2, TRACE_NUMBER((state)->de[i_], words)); \
+    })
+
 /* The steps of scalar multiplications. */
 #define TRACE_DIGITS(digits, count) TRACE("digits", TRACE_EACH(d_, count, TRACE_INT((digits)[d_])))
 #define TRACE_TABLE(S, table, count) TRACE("table", TRACE_EACH(u_, count, TRACE_POINT(S, &(table)[u_])))

@@ -45,13 +45,7 @@ PROBES = {
             'TRACE("conversion", TRACE_ELEMENTS("lambda", P->c, 3), TRACE_AFFINE("xy", R))',
         ),
     ],
-    "src/scalar.c": [
-        (
-            "bec_scalar_inv",
-            At.ITERATION,
-            'TRACE("divsteps", TRACE_INT(delta); TRACE_EACH(i_, 4, TRACE_INT(t[i_])))',
-        ),
-    ],
+    "src/scalar.c": [("division_batch", At.ENTRY, "TRACE_DIVISION(eta, state, LONG_WORDS(C->field->m))")],
     "src/tau.c": [
         ("reduce", At.EXIT, 'TRACE("remainder", TRACE_NUMBER(r[0], half), TRACE_NUMBER(r[1], half))'),
     ],
