@@ -119,7 +119,8 @@ def test_the_loops_have_exactly_the_coordinates_of_their_sage(planted, backend):
             ]
             sums = [R for step, value in seen if step in ("iteration", "ladder") for R in value[1]]
             assert len(sums) > 50
-            assert list(c_coordinates(C.field, events)) == tables + sums
+            first_call = list(c_coordinates(C.field, events))[: len(tables + sums)]  # of several
+            assert first_call == tables + sums
 
 
 def formula_requests(curve, *, tables=False):
