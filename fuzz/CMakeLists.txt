@@ -8,11 +8,12 @@ foreach(name cmp4 cmp8 const_cmp4 const_cmp8)
     target_link_options(bec-fuzz PRIVATE -Wl,--wrap=__sanitizer_cov_trace_${name})
 endforeach()
 
-# The harness and the dispatcher's handling of text are not under test. Instrumented, they would take most of the
+# The harness and the dispatcher's handling of text, its hashes and the assertions are not under test. Instrumented, they would take most of the
 # time, and their coverage would fill the corpus.
 target_compile_options(bec-fuzz PRIVATE -O2 -fno-builtin -fno-sanitize=all)
 set(dispatch "${PROJECT_SOURCE_DIR}/dispatch")
-set_property(SOURCE "${dispatch}/entries.c" "${dispatch}/request.c" "${dispatch}/text.c"
+set_property(SOURCE "${dispatch}/entries.c" "${dispatch}/request.c" "${dispatch}/text.c" "${dispatch}/hmac.c"
+                    "${PROJECT_SOURCE_DIR}/checking/contracts.c"
              TARGET_DIRECTORY bec_dispatch APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize=all
              -Wno-unused-command-line-argument)
 set(ignored "${CMAKE_CURRENT_SOURCE_DIR}/harness/uninstrumented.txt")

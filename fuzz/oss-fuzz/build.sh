@@ -23,7 +23,7 @@ ninja=$(tool -c 'from taucheck.impl.build import NINJA; print(NINJA)')
 
 cd "$WORK"
 "$cmake" -G Ninja -S "$IMPL" -B libbec --log-level=WARNING -DCMAKE_MAKE_PROGRAM="$ninja" -DCMAKE_BUILD_TYPE=None \
-    -DCMAKE_C_FLAGS="$CFLAGS -DBEC_SMALL" -DBEC_TOOLS=ON -DBEC_FIELDS="$degrees"
+    -DCMAKE_C_FLAGS="$CFLAGS -DBEC_NO_UNROLL" -DBEC_CHECKING=ON -DBEC_TOOLS=ON -DBEC_FIELDS="$degrees"
 "$ninja" -C libbec bec_dispatch bec_variants bec_static
 
 # The harness keeps the sanitizer, which MemorySanitizer needs, but its own coverage would mislead the engine.
@@ -40,5 +40,5 @@ done
 for m in ${degrees//;/ }; do
     compile "$root/fuzz/harness/plan_text.c" -DEMBEDDED_PLAN="\"gf$m.plan\"" -o "gf$m.o"
     $CXX ${CXXFLAGS:-$CFLAGS} "gf$m.o" "${objects[@]}" libbec/libbec{_dispatch,_variants,}.a $LIB_FUZZING_ENGINE \
-        -Wl,--wrap=__sanitizer_cov_trace_{,const_}cmp{4,8} -o "$OUT/bec_gf${m}_fuzzer"
+        @libbec/generated/checking.options -Wl,--wrap=__sanitizer_cov_trace_{,const_}cmp{4,8} -o "$OUT/bec_gf${m}_fuzzer"
 done

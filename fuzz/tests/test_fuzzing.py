@@ -104,6 +104,14 @@ def test_an_out_of_bounds_read_is_a_finding_that_names_its_place(planted, tauche
     assert taucheck("replay", path, "--impl", Path(__file__).parents[2]).returncode == 0
 
 
+def test_a_broken_contract_is_a_finding_that_names_the_function(planted, tmp_path):
+    with planted("src/api/ecdsa.c", "bec_scalar_reduce(C, e, e);", "") as impl:
+        found = fuzz(tmp_path, ["ecdsa.sign"], Mode.DISPUTES, 1000, impl, backends=slice(-1, None)).found
+    ((finding, _),) = found.values()
+    assert finding.fault == "the checking build reports a broken contract of bec_scalar_add"
+    assert not finding.intermittent
+
+
 def test_undefined_behaviour_is_a_finding(planted, tmp_path):
     with planted(
         "src/field.c", DIVISION, DIVISION + "    c->w[0] |= (uint64_t)0 << (a->w[0] & 127);\n"

@@ -65,7 +65,7 @@ endfunction()
 # Compiles a target's x86 intrinsics over SIMDe. Unrolled, such code would take minutes to compile.
 function(bec_emulate target)
     target_include_directories(${target} SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/simd/emulation" "${BEC_SIMDE}")
-    target_compile_definitions(${target} PRIVATE BEC_SMALL=1)
+    target_compile_definitions(${target} PRIVATE BEC_NO_UNROLL=1)
     target_compile_options(${target} PRIVATE -Wno-psabi -Wno-maybe-uninitialized -Wno-unknown-warning-option)
 endfunction()
 

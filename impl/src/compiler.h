@@ -13,9 +13,9 @@
 #endif
 
 /* The kernels are loops over compile-time constants, and become straight-line code only when inlined and
- * unrolled. BEC_SMALL leaves them as loops, which sanitizer builds compile many times faster. So does an
+ * unrolled. BEC_NO_UNROLL leaves them as loops, which sanitizer builds compile many times faster. So does an
  * unoptimised build, where each inlined copy would take stack of its own. */
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(BEC_SMALL)
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(BEC_NO_UNROLL)
 #define BEC_UNROLLS 1
 #define BEC_INLINE static inline __attribute__((always_inline, unused))
 #ifdef __clang__

@@ -6,6 +6,7 @@
 #define BEC_FIELD_H
 
 #include "backend.h"
+#include "checking.h"
 #include "once.h"
 
 /* An unreduced polynomial of 2N words. */
@@ -52,40 +53,55 @@ const bec_field *bec_field_at(size_t index, bec_backend backend);
 const bec_field *bec_field_named(const char *name, bec_backend backend);
 
 static inline void bec_fe_add(const bec_field *F, bec_fe *c, const bec_fe *a, const bec_fe *b) {
+    BEC_ASSERT_REDUCED(a, b);
     F->kernels->add(c->w, a->w, b->w);
+    BEC_ASSERT_REDUCED(c);
 }
 
 static inline void bec_fe_mul(const bec_field *F, bec_fe *c, const bec_fe *a, const bec_fe *b) {
+    BEC_ASSERT_REDUCED(a, b);
     F->kernels->mul(c->w, a->w, b->w);
+    BEC_ASSERT_REDUCED(c);
 }
 
 static inline void bec_fe_sqr(const bec_field *F, bec_fe *c, const bec_fe *a) {
+    BEC_ASSERT_REDUCED(a);
     F->kernels->sqr(c->w, a->w);
+    BEC_ASSERT_REDUCED(c);
 }
 
 static inline void bec_fe_sqrt(const bec_field *F, bec_fe *c, const bec_fe *a) {
+    BEC_ASSERT_REDUCED(a);
     F->kernels->sqrt(c->w, a->w);
+    BEC_ASSERT_REDUCED(c);
 }
 
 static inline uint64_t bec_fe_trace(const bec_field *F, const bec_fe *a) {
+    BEC_ASSERT_REDUCED(a);
     return F->kernels->trace(a->w);
 }
 
 static inline void bec_fe_mul_ab_ac(const bec_field *F, bec_fe *ab, bec_fe *ac, const bec_fe *a,
                                     const bec_fe *b, const bec_fe *c) {
+    BEC_ASSERT_REDUCED(a, b, c);
     F->kernels->mul_ab_ac(ab->w, ac->w, a->w, b->w, c->w);
+    BEC_ASSERT_REDUCED(ab, ac);
 }
 
 static inline void bec_fe_mul_ab_cd(const bec_field *F, bec_fe *r, const bec_fe *a, const bec_fe *b,
                                     const bec_fe *c, const bec_fe *d) {
+    BEC_ASSERT_REDUCED(a, b, c, d);
     F->kernels->mul_ab_cd(r->w, a->w, b->w, c->w, d->w);
+    BEC_ASSERT_REDUCED(r);
 }
 
 static inline void bec_fe_mul_wide(const bec_field *F, bec_wide *c, const bec_fe *a, const bec_fe *b) {
+    BEC_ASSERT_REDUCED(a, b);
     F->kernels->mul_wide(c->w, a->w, b->w);
 }
 
 static inline void bec_fe_sqr_wide(const bec_field *F, bec_wide *c, const bec_fe *a) {
+    BEC_ASSERT_REDUCED(a);
     F->kernels->sqr_wide(c->w, a->w);
 }
 
@@ -96,6 +112,7 @@ static inline void bec_wide_add(const bec_field *F, bec_wide *c, const bec_wide 
 
 static inline void bec_fe_reduce(const bec_field *F, bec_fe *c, const bec_wide *a) {
     F->kernels->reduce(c->w, a->w);
+    BEC_ASSERT_REDUCED(c);
 }
 
 extern const bec_fe bec_fe_zero, bec_fe_one;

@@ -9,7 +9,7 @@ from taucheck.impl.build import RELEASE_CLANG, Flavour, build
 from taucheck.spec.registry import BUILT_IN
 
 K283 = [BUILT_IN.find("gf283")]
-_CHECKED = ("-O1", "-gline-tables-only", "-DBEC_SMALL", "-fno-sanitize-recover=all")
+_CHECKED = ("-O1", "-gline-tables-only", "-DBEC_NO_UNROLL", "-fno-sanitize-recover=all")
 ADDRESS = Flavour("address", True, (*_CHECKED, "-fsanitize=address,undefined"), "None")
 THREAD = Flavour("thread", True, (*_CHECKED, "-fsanitize=thread"), "None")
 FIELDS = [pytest.param(K283, id="gf283"), pytest.param(BUILT_IN.fields(), id="all", marks=pytest.mark.slow)]

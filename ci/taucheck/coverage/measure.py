@@ -24,7 +24,7 @@ COUNTING = Flavour(
     clang=True,
     build_type="None",
     flags=(
-        *("-O1", "-DBEC_SMALL", "-fprofile-instr-generate=/dev/null", "-fcoverage-mapping"),
+        *("-O1", "-DBEC_NO_UNROLL", "-fprofile-instr-generate=/dev/null", "-fcoverage-mapping"),
         # With %c in the profile's name, the counters live in that file, however the process ends.
         *("-mllvm", "-runtime-counter-relocation", "-Wno-unused-command-line-argument"),
     ),

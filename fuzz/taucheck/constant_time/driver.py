@@ -22,7 +22,7 @@ MEMORY = Flavour(
     clang=True,
     build_type="None",
     flags=(
-        *("-O1", "-gline-tables-only", "-fno-omit-frame-pointer", "-DBEC_SMALL", "-fsanitize=memory"),
+        *("-O1", "-gline-tables-only", "-fno-omit-frame-pointer", "-DBEC_NO_UNROLL", "-fsanitize=memory"),
         "-fno-sanitize-memory-param-retval",  # passing a secret to a function does not leak it
     ),
 )

@@ -16,13 +16,14 @@ SANITIZED = Flavour(
     "fuzz",
     clang=True,
     build_type="None",
-    flags=(*sanitizers.INSTRUMENTATION, "-DBEC_SMALL"),
+    flags=(*sanitizers.INSTRUMENTATION, "-DBEC_NO_UNROLL"),
+    options=("-DBEC_CHECKING=ON",),
     extra=(SOURCES,),
 )
 
 
 def sanitized(fields: Iterable[Field], impl: Path | None) -> Build:
-    """`bec-fuzz` and `bec-eval` under AddressSanitizer and UndefinedBehaviorSanitizer."""
+    """`bec-fuzz` and `bec-eval` as a checking build, under AddressSanitizer and UBSan."""
     return build(fields, ("bec-fuzz", "bec-eval"), flavour=SANITIZED, impl=impl)
 
 

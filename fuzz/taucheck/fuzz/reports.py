@@ -9,6 +9,7 @@ from taucheck.spec.errors import printable
 _START = re.compile(r"^(?:==\d+== ?(?:ERROR|WARNING): |.*: runtime error: )", re.MULTILINE)
 _SUMMARY = re.compile(r"^SUMMARY: (\w+): ([A-Za-z_-]+(?: signal)?)", re.MULTILINE)
 _FRAME = re.compile(r"^ +#\d+ 0x[0-9a-f]+ in (\S+) (.+?):(\d+)(?::\d+)?$", re.MULTILINE)
+_CONTRACT = re.compile(r"^libbec: the contract of (\w+) is broken: .*", re.MULTILINE)
 SHOWN_LINES = 12
 
 
@@ -27,6 +28,8 @@ class Report:
 
 def parse(log: str, source: Path, label: str = "impl/") -> Report | None:
     """The first report in a program's standard error. It was built from `source`, which shows as `label`."""
+    if broken := _CONTRACT.search(log):
+        return Report("the checking build", f"a broken contract of {broken[1]}", "", printable(broken[0]))
     if not (summary := _SUMMARY.search(log)):
         return None
     start = _START.search(log, 0, summary.start())
