@@ -12,7 +12,7 @@ from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.build import build
 from taucheck.impl.parameters import header
 from taucheck.impl.source import source_directory
-from taucheck.model import structures
+from taucheck.model import derivations, structures
 from taucheck.spec import parameters
 from taucheck.spec.parameters import Curve, Field
 from taucheck.spec.registry import BUILT_IN
@@ -45,7 +45,6 @@ def test_the_toy_parameters_hold():
         ((163, 7, 6, 2, 0), "factor"),
         ((163, 7, 6, 3, 1), "factor z"),
         ((163, 6, 7, 3, 0), "decreasing"),
-        ((4, 1, 0), "even"),
     ],
 )
 def test_a_wrong_polynomial_is_caught(exponents, reason):
@@ -72,11 +71,17 @@ def moved_by_the_point_of_order_two(curve):
         (replace(B163, n=3 * B163.n), {"prime", "order"}),
         (replace(B163, h=4), {"order", "cofactor"}),
         (replace(K233, n=2 * K233.n, h=2), {"prime", "cofactor"}),
-        (Curve("small", Field("gf5", (5, 2, 0)), 1, 1, 0xA, 0x12, 11, 2), {"transfer"}),
     ],
 )
 def test_a_wrong_curve_parameter_is_caught(curve, expected):
     assert set(failures(stage.derive(curve))) == expected
+
+
+def test_a_small_embedding_degree_is_found_and_is_not_denied():
+    small = Curve("small", Field("gf5", (5, 2, 0)), 1, 1, 0xA, 0x12, 11, 2)
+    assert derivations.TRANSFER.fault(small) == "the embedding degree is 2"
+    assert derivations.TRANSFER not in derivations.claims(small)
+    assert all(derivations.TRANSFER in derivations.claims(curve) for curve in BUILT_IN.curves())
 
 
 def test_a_failure_names_the_row():

@@ -71,6 +71,8 @@ typedef void bec_point_multiply_2(const bec_curve *C, bec_affine *R, const bec_s
 
 /* For `applies`. */
 bool bec_on_koblitz(const bec_call *call);
+bool bec_with_least_cofactor(const bec_call *call); /* 2 or 4, as the papers assume */
+bool bec_on_papers_koblitz(const bec_call *call);   /* both of these */
 bool bec_with_clmul(const bec_call *call);
 
 /* A row, with what it inherits filled in and its kinds looked up. */

@@ -173,6 +173,14 @@ bool bec_on_koblitz(const bec_call *call) {
     return call->curve->mu != 0;
 }
 
+bool bec_with_least_cofactor(const bec_call *call) {
+    return call->curve->cofactor == 2 || call->curve->cofactor == 4;
+}
+
+bool bec_on_papers_koblitz(const bec_call *call) {
+    return bec_on_koblitz(call) && bec_with_least_cofactor(call);
+}
+
 bool bec_with_clmul(const bec_call *call) {
     return call->field->kernels->reduce_clmul != NULL;
 }

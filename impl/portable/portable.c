@@ -135,15 +135,23 @@ BEC_INLINE void fold(uint64_t *c, int count, uint64_t t, int position) {
     }
 }
 
+/* The q of shape.h, for t < 2^bits. */
+BEC_INLINE uint64_t quotient(uint64_t t, int bits) {
+    BEC_UNROLL for (int j = 0; j < QUOTIENT_ROUNDS; j++) {
+        const uint64_t before = t;
+        BEC_UNROLL for (int i = 0; i < TAPS; i++) {
+            if (GAP(i, j) < bits)
+                t ^= before >> (GAP(i, j) % 64);
+        }
+    }
+    return t;
+}
+
 /* Clears the words above the low N, from the top down. */
 BEC_INLINE void fe_reduce(fe *c, const fe_wide *a) {
     fe_wide t = *a;
     BEC_UNROLL for (int i = 2 * N - 1; i >= N; i--) {
-        BEC_UNROLL for (int round = 0; round < FOLDS(64); round++) {
-            const uint64_t word = t.w[i];
-            t.w[i] = 0;
-            fold(t.w, 2 * N, word, 64 * i - M);
-        }
+        fold(t.w, 2 * N, quotient(t.w[i], 64), 64 * i - M);
     }
     fe_load(c, t.w);
 }
@@ -151,11 +159,8 @@ BEC_INLINE void fe_reduce(fe *c, const fe_wide *a) {
 #define fe_reduce_shift fe_reduce
 
 BEC_INLINE void fe_normalize(fe *c) {
-    BEC_UNROLL for (int round = 0; round < FOLDS(SPARE); round++) {
-        const uint64_t excess = c->w[N - 1] >> (M % 64);
-        c->w[N - 1] &= TOP_MASK;
-        fold(c->w, N, excess, 0);
-    }
+    fold(c->w, N, quotient(c->w[N - 1] >> (M % 64), SPARE), 0);
+    c->w[N - 1] &= TOP_MASK;
 }
 
 #if POLYNOMIAL_IS(283, 12, 7, 5)

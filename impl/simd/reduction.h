@@ -23,26 +23,36 @@ BEC_INLINE void FE(_fold_clmul)(FE(_wide) * c, VEC() t, word_choice which, int w
     }
 }
 
+/* The q of shape.h: for t as one polynomial of 128 bits, or for each of its words if bits <= 64. */
+BEC_INLINE VEC() FE(_quotient)(VEC() t, int bits) {
+    BEC_UNROLL for (int j = 0; j < QUOTIENT_ROUNDS; j++) {
+        const VEC() before = t, high = VEC(_highs)(t, VEC(_zero)());
+        BEC_UNROLL for (int i = 0; i < TAPS; i++) {
+            const int gap = GAP(i, j), shift = gap % 64;
+            if (gap < bits && gap < 64)
+                t = VEC(_xor)(t, VEC(_shr)(before, shift));
+            if (gap < bits && bits > 64)
+                t = VEC(_xor)(t, gap < 64     ? VEC(_shl)(high, 64 - shift)
+                                 : shift == 0 ? high
+                                              : VEC(_shr)(high, shift));
+        }
+    }
+    return t;
+}
+
 BEC_INLINE void FE(_reduce_by)(FE() * c, const FE(_wide) * a, bool by_clmul) {
     FE(_wide) w = *a;
     BEC_UNROLL for (int i = N - 1; i >= VECTORS; i--) {
-        BEC_UNROLL for (int round = 0; round < FOLDS(128); round++) {
-            const VEC() t = FE(_vector)(&w, i);
-            if (FOLDS(128) > 1) { /* some of t lands on this vector again */
-                w.even[i] = w.odd[i] = VEC(_zero)();
-                w.odd[i - 1] = VEC(_lows)(w.odd[i - 1], VEC(_zero)());
-            }
-            if (by_clmul) {
-                FE(_fold_clmul)(&w, t, LOW_WORDS, 2 * i - N);
-                FE(_fold_clmul)(&w, t, HIGH_WORDS, 2 * i + 1 - N);
-            } else {
-                FE(_fold_shift)(&w, t, 64, 128 * i - M);
-            }
+        const VEC() t = FE(_quotient)(FE(_vector)(&w, i), 128);
+        if (by_clmul) {
+            FE(_fold_clmul)(&w, t, LOW_WORDS, 2 * i - N);
+            FE(_fold_clmul)(&w, t, HIGH_WORDS, 2 * i + 1 - N);
+        } else {
+            FE(_fold_shift)(&w, t, 64, 128 * i - M);
         }
     }
     if (N % 2 == 1) { /* word N shares a vector with word N - 1 */
-        _Static_assert(N % 2 == 0 || FOLDS(64) == 1, "word N must be cleared in one round");
-        const VEC() t = FE(_vector)(&w, N / 2);
+        const VEC() t = FE(_quotient)(FE(_vector)(&w, N / 2), 64);
         if (by_clmul)
             FE(_fold_clmul)(&w, t, HIGH_WORDS, 0);
         else
@@ -66,19 +76,19 @@ BEC_INLINE void FE(_reduce)(FE() * c, const FE(_wide) * a) {
 }
 
 BEC_INLINE void FE(_normalize)(FE() * c) {
-    _Static_assert(FOLDS(SPARE) == 1, "the spare bits must be cleared in one round");
     const VEC() last = c->v[VECTORS - 1];
     FE(_wide) w;
     FE(_clear_wide)(&w);
-#if NORMALIZE_BY_CLMUL
+#if NORMALIZE_BY_CLMUL && M - K3 >= SPARE
     const uint64_t r = UINT64_C(1) << K3 | UINT64_C(1) << K2 | UINT64_C(1) << K1 | 1;
     w.even[0] = FE(_clmul)(VEC(_shr)(last, M % 64), VEC(_words)(r, r), N % 2 == 1 ? LOW_WORDS : HIGH_WORDS);
 #else
     const VEC() top = N % 2 == 1 ? VEC(_lows)(last, VEC(_zero)()) : VEC(_highs)(last, VEC(_zero)());
-    FE(_fold_shift)(&w, VEC(_shr)(top, M % 64), SPARE, 0);
+    FE(_fold_shift)(&w, FE(_quotient)(VEC(_shr)(top, M % 64), SPARE), SPARE, 0);
 #endif
-    c->v[VECTORS - 1] = VEC(_and)(last, VEC(_words)(N % 2 == 1 ? TOP_MASK : UINT64_MAX, TOP_MASK));
     BEC_UNROLL for (int i = 0; i <= (SPARE + K3 - 1) / 128; i++) {
         c->v[i] = VEC(_xor)(c->v[i], FE(_vector)(&w, i));
     }
+    c->v[VECTORS - 1] =
+        VEC(_and)(c->v[VECTORS - 1], VEC(_words)(N % 2 == 1 ? TOP_MASK : UINT64_MAX, TOP_MASK));
 }

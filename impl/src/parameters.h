@@ -2,7 +2,21 @@
  * fields.h says what the macros mean. */
 /* clang-format off */
 
-#define BEC_DEFAULT_FIELDS gf127 gf163 gf193 gf233 gf239 gf283 gf359 gf409 gf571 gf701
+#define BEC_DEFAULT_FIELDS gf127 gf163 gf193 gf233 gf239 gf257 gf283 gf359 gf409 gf431 gf571 gf701
+
+#define BEC_gf113_NAME "gf113"
+#define BEC_gf113_DEGREE 113
+#define BEC_gf113_TAPS 9, 0, 0
+#define BEC_gf113_ROOT_Z 0x200000000000020
+#define BEC_gf113_TRACE 1
+/* 1 2 3 4 7 14 28 56 112 */
+#define BEC_gf113_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,4,7,0}, {5,5,14,0}, {6,6,28,0}, \
+        {7,7,56,0}
+/* 1 2 3 4 7 14 28 56 112 */
+#define BEC_gf113_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,4,7,0}, {5,5,14,1}, \
+        {6,6,28,2}, {7,7,56,3}
+#define BEC_gf113_POWERS 14, 28, 56
+#define BEC_gf113_CURVES
 
 #define BEC_gf127_NAME "gf127"
 #define BEC_gf127_DEGREE 127
@@ -18,6 +32,34 @@
 #define BEC_gf127_POWERS 15, 30, 63
 #define BEC_gf127_CURVES
 
+#define BEC_gf131_NAME "gf131"
+#define BEC_gf131_DEGREE 131
+#define BEC_gf131_TAPS 8, 3, 2
+#define BEC_gf131_ROOT_Z 0x26bc4d789af13523, 0x26bc4d789af135e2, 6
+#define BEC_gf131_TRACE 1, 0x800000000000000, 2
+/* 1 2 4 8 16 32 33 65 130 */
+#define BEC_gf131_PLAIN_CHAIN {0,0,1,0}, {1,1,2,0}, {2,2,4,0}, {3,3,8,0}, {4,4,16,0}, {5,0,1,0}, {6,5,32,0}, \
+        {7,7,65,0}
+/* 1 2 4 8 16 32 33 65 130 */
+#define BEC_gf131_TABLED_CHAIN {0,0,1,0}, {1,1,2,0}, {2,2,4,0}, {3,3,8,0}, {4,4,16,1}, {5,0,1,0}, \
+        {6,5,32,2}, {7,7,65,3}
+#define BEC_gf131_POWERS 16, 32, 65
+#define BEC_gf131_CURVES
+
+#define BEC_gf155_NAME "gf155"
+#define BEC_gf155_DEGREE 155
+#define BEC_gf155_TAPS 62, 0, 0
+#define BEC_gf155_ROOT_Z 0x800000010000, 0x200000004000, 0x1000
+#define BEC_gf155_TRACE 1, 0x20000000
+/* 1 2 4 5 9 18 36 41 77 154 */
+#define BEC_gf155_PLAIN_CHAIN {0,0,1,0}, {1,1,2,0}, {2,0,1,0}, {3,2,4,0}, {4,4,9,0}, {5,5,18,0}, {6,3,5,0}, \
+        {7,6,36,0}, {8,8,77,0}
+/* 1 2 4 5 9 18 36 41 77 154 */
+#define BEC_gf155_TABLED_CHAIN {0,0,1,0}, {1,1,2,0}, {2,0,1,0}, {3,2,4,0}, {4,4,9,0}, {5,5,18,1}, {6,3,5,0}, \
+        {7,6,36,2}, {8,8,77,3}
+#define BEC_gf155_POWERS 18, 36, 77
+#define BEC_gf155_CURVES
+
 #define BEC_gf163_NAME "gf163"
 #define BEC_gf163_DEGREE 163
 #define BEC_gf163_TAPS 7, 6, 3
@@ -31,6 +73,90 @@
         {6,0,1,0}, {7,6,40,2}, {8,8,81,3}
 #define BEC_gf163_POWERS 20, 40, 81
 #define BEC_gf163_CURVES curve_sect163k1 curve_sect163r1 curve_sect163r2
+
+#define BEC_gf163_8_2_1_0_NAME "gf:163,8,2,1,0"
+#define BEC_gf163_8_2_1_0_DEGREE 163
+#define BEC_gf163_8_2_1_0_TAPS 8, 2, 1
+#define BEC_gf163_8_2_1_0_ROOT_Z 0x6bc4d789af135e6a, 0xaf135e26bc4d35e2, 0x26bc4d789
+#define BEC_gf163_8_2_1_0_TRACE 1, 0, 0x208000000
+/* 1 2 3 5 10 20 40 41 81 162 */
+#define BEC_gf163_8_2_1_0_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,4,10,0}, {5,5,20,0}, \
+        {6,0,1,0}, {7,6,40,0}, {8,8,81,0}
+/* 1 2 3 5 10 20 40 41 81 162 */
+#define BEC_gf163_8_2_1_0_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,4,10,0}, {5,5,20,1}, \
+        {6,0,1,0}, {7,6,40,2}, {8,8,81,3}
+#define BEC_gf163_8_2_1_0_POWERS 20, 40, 81
+#define BEC_gf163_8_2_1_0_CURVES
+
+#define BEC_gf167_NAME "gf167"
+#define BEC_gf167_DEGREE 167
+#define BEC_gf167_TAPS 6, 0, 0
+#define BEC_gf167_ROOT_Z 18, 0x4924924924900000, 0x2492492492
+#define BEC_gf167_TRACE 1, 0, 0x200000000
+/* 1 2 3 5 10 20 40 43 83 166 */
+#define BEC_gf167_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,4,10,0}, {5,5,20,0}, {6,2,3,0}, \
+        {7,6,40,0}, {8,8,83,0}
+/* 1 2 3 5 10 20 40 43 83 166 */
+#define BEC_gf167_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,4,10,0}, {5,5,20,1}, \
+        {6,2,3,0}, {7,6,40,2}, {8,8,83,3}
+#define BEC_gf167_POWERS 20, 40, 83
+#define BEC_gf167_CURVES
+
+#define BEC_gf173_NAME "gf173"
+#define BEC_gf173_DEGREE 173
+#define BEC_gf173_TAPS 10, 2, 1
+#define BEC_gf173_ROOT_Z 0x5f08caf84657c36c, 0xbe1195f08cabe119, 0xaf84657c232
+#define BEC_gf173_TRACE 1, 0, 0x80800000000
+/* 1 2 3 5 10 20 23 43 86 172 */
+#define BEC_gf173_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,4,10,0}, {5,2,3,0}, {6,5,20,0}, \
+        {7,7,43,0}, {8,8,86,0}
+/* 1 2 3 5 10 20 23 43 86 172 */
+#define BEC_gf173_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,4,10,0}, {5,2,3,0}, \
+        {6,5,20,1}, {7,7,43,2}, {8,8,86,3}
+#define BEC_gf173_POWERS 20, 43, 86
+#define BEC_gf173_CURVES
+
+#define BEC_gf179_NAME "gf179"
+#define BEC_gf179_DEGREE 179
+#define BEC_gf179_TAPS 4, 2, 1
+#define BEC_gf179_ROOT_Z 0xdb6db6db6db6db65, 0xb6db6db6dadb6db6, 0x5b6db6db6db6d
+#define BEC_gf179_TRACE 1, 0, 0x2800000000000
+/* 1 2 3 4 7 11 22 44 45 89 178 */
+#define BEC_gf179_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,3,4,0}, {5,5,11,0}, {6,6,22,0}, \
+        {7,0,1,0}, {8,7,44,0}, {9,9,89,0}
+/* 1 2 3 4 7 11 22 44 45 89 178 */
+#define BEC_gf179_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,3,4,0}, {5,5,11,0}, \
+        {6,6,22,1}, {7,0,1,0}, {8,7,44,2}, {9,9,89,3}
+#define BEC_gf179_POWERS 22, 44, 89
+#define BEC_gf179_CURVES
+
+#define BEC_gf185_NAME "gf185"
+#define BEC_gf185_DEGREE 185
+#define BEC_gf185_TAPS 69, 0, 0
+#define BEC_gf185_ROOT_Z 0x800000000, 0x20000000
+#define BEC_gf185_TRACE 1
+/* 1 2 3 5 10 13 23 46 92 184 */
+#define BEC_gf185_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,2,3,0}, {5,4,10,0}, {6,6,23,0}, \
+        {7,7,46,0}, {8,8,92,0}
+/* 1 2 3 5 10 13 23 46 92 184 */
+#define BEC_gf185_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,2,3,0}, {5,4,10,0}, \
+        {6,6,23,1}, {7,7,46,2}, {8,8,92,3}
+#define BEC_gf185_POWERS 23, 46, 92
+#define BEC_gf185_CURVES
+
+#define BEC_gf191_NAME "gf191"
+#define BEC_gf191_DEGREE 191
+#define BEC_gf191_TAPS 9, 0, 0
+#define BEC_gf191_ROOT_Z 32, 0x100000000
+#define BEC_gf191_TRACE 1
+/* 1 2 3 4 7 11 22 44 51 95 190 */
+#define BEC_gf191_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,3,4,0}, {5,5,11,0}, {6,6,22,0}, \
+        {7,4,7,0}, {8,7,44,0}, {9,9,95,0}
+/* 1 2 3 5 10 13 23 46 92 95 190 */
+#define BEC_gf191_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,2,3,0}, {5,4,10,0}, \
+        {6,6,23,1}, {7,7,46,2}, {8,2,3,0}, {9,9,95,3}
+#define BEC_gf191_POWERS 23, 46, 95
+#define BEC_gf191_CURVES
 
 #define BEC_gf193_NAME "gf193"
 #define BEC_gf193_DEGREE 193
@@ -60,6 +186,20 @@
 #define BEC_gf233_POWERS 29, 58, 116
 #define BEC_gf233_CURVES curve_sect233k1 curve_sect233r1
 
+#define BEC_gf233_9_4_1_0_NAME "gf:233,9,4,1,0"
+#define BEC_gf233_9_4_1_0_DEGREE 233
+#define BEC_gf233_9_4_1_0_TAPS 9, 4, 1
+#define BEC_gf233_9_4_1_0_ROOT_Z 165, 0xaaa0000000000000, 0xaaaaaaaaaaaaaaaa, 0xaaaaaaaaaa
+#define BEC_gf233_9_4_1_0_TRACE 1, 0, 0, 0x2000000000
+/* 1 2 3 4 7 11 18 29 58 116 232 */
+#define BEC_gf233_9_4_1_0_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,3,4,0}, {5,4,7,0}, \
+        {6,5,11,0}, {7,7,29,0}, {8,8,58,0}, {9,9,116,0}
+/* 1 2 3 4 7 11 18 29 58 116 232 */
+#define BEC_gf233_9_4_1_0_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,3,4,0}, {5,4,7,0}, \
+        {6,5,11,0}, {7,7,29,1}, {8,8,58,2}, {9,9,116,3}
+#define BEC_gf233_9_4_1_0_POWERS 29, 58, 116
+#define BEC_gf233_9_4_1_0_CURVES
+
 #define BEC_gf239_NAME "gf239"
 #define BEC_gf239_DEGREE 239
 #define BEC_gf239_TAPS 158, 0, 0
@@ -73,6 +213,34 @@
         {6,6,28,1}, {7,4,7,0}, {8,7,56,2}, {9,9,119,3}
 #define BEC_gf239_POWERS 28, 56, 119
 #define BEC_gf239_CURVES curve_sect239k1
+
+#define BEC_gf239_36_0_NAME "gf:239,36,0"
+#define BEC_gf239_36_0_DEGREE 239
+#define BEC_gf239_36_0_TAPS 36, 0, 0
+#define BEC_gf239_36_0_ROOT_Z 0x2000080, 0x100000000000000, 0x400010000400, 0x1000040001
+#define BEC_gf239_36_0_TRACE 1, 0, 0, 0x800
+/* 1 2 3 4 7 14 28 56 63 119 238 */
+#define BEC_gf239_36_0_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,4,7,0}, {5,5,14,0}, \
+        {6,6,28,0}, {7,4,7,0}, {8,7,56,0}, {9,9,119,0}
+/* 1 2 3 4 7 14 28 56 63 119 238 */
+#define BEC_gf239_36_0_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,4,7,0}, {5,5,14,0}, \
+        {6,6,28,1}, {7,4,7,0}, {8,7,56,2}, {9,9,119,3}
+#define BEC_gf239_36_0_POWERS 28, 56, 119
+#define BEC_gf239_36_0_CURVES
+
+#define BEC_gf257_NAME "gf257"
+#define BEC_gf257_DEGREE 257
+#define BEC_gf257_TAPS 12, 0, 0
+#define BEC_gf257_ROOT_Z 0x410, 0, 0x2082082082082082, 0x8208208208208208
+#define BEC_gf257_TRACE 1, 0, 0, 0x20000000000000
+/* 1 2 4 8 16 32 64 128 256 */
+#define BEC_gf257_PLAIN_CHAIN {0,0,1,0}, {1,1,2,0}, {2,2,4,0}, {3,3,8,0}, {4,4,16,0}, {5,5,32,0}, \
+        {6,6,64,0}, {7,7,128,0}
+/* 1 2 4 8 16 32 64 128 256 */
+#define BEC_gf257_TABLED_CHAIN {0,0,1,0}, {1,1,2,0}, {2,2,4,0}, {3,3,8,0}, {4,4,16,0}, {5,5,32,1}, \
+        {6,6,64,2}, {7,7,128,3}
+#define BEC_gf257_POWERS 32, 64, 128
+#define BEC_gf257_CURVES curve_dstu257
 
 #define BEC_gf283_NAME "gf283"
 #define BEC_gf283_DEGREE 283
@@ -89,6 +257,20 @@
 #define BEC_gf283_POWERS 35, 70, 141
 #define BEC_gf283_CURVES curve_sect283k1 curve_sect283r1 curve_k1_283
 
+#define BEC_gf307_NAME "gf307"
+#define BEC_gf307_DEGREE 307
+#define BEC_gf307_TAPS 8, 4, 2
+#define BEC_gf307_ROOT_Z 46, 0, 0x62c58b162c000000, 0xb162c58b162c58b1, 0x162c58b162c58
+#define BEC_gf307_TRACE 1, 0, 0, 0, 0x2880000000000
+/* 1 2 3 6 9 18 36 72 81 153 306 */
+#define BEC_gf307_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,2,3,0}, {3,2,3,0}, {4,4,9,0}, {5,5,18,0}, {6,6,36,0}, \
+        {7,4,9,0}, {8,7,72,0}, {9,9,153,0}
+/* 1 2 3 4 8 11 19 38 76 77 153 306 */
+#define BEC_gf307_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,3,4,0}, {4,2,3,0}, {5,4,8,0}, {6,6,19,0}, \
+        {7,7,38,1}, {8,0,1,0}, {9,8,76,2}, {10,10,153,3}
+#define BEC_gf307_POWERS 38, 76, 153
+#define BEC_gf307_CURVES
+
 #define BEC_gf359_NAME "gf359"
 #define BEC_gf359_DEGREE 359
 #define BEC_gf359_TAPS 68, 0, 0
@@ -104,6 +286,20 @@
 #define BEC_gf359_POWERS 44, 88, 179
 #define BEC_gf359_CURVES curve_k1_359
 
+#define BEC_gf367_NAME "gf367"
+#define BEC_gf367_DEGREE 367
+#define BEC_gf367_TAPS 21, 0, 0
+#define BEC_gf367_ROOT_Z 0x800, 0, 0x100000000000000
+#define BEC_gf367_TRACE 1
+/* 1 2 3 4 7 11 22 44 88 95 183 366 */
+#define BEC_gf367_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,0,1,0}, {3,2,3,0}, {4,3,4,0}, {5,5,11,0}, {6,6,22,0}, \
+        {7,7,44,0}, {8,4,7,0}, {9,8,88,0}, {10,10,183,0}
+/* 1 2 3 5 10 20 25 45 90 180 183 366 */
+#define BEC_gf367_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,4,10,0}, {5,3,5,0}, \
+        {6,5,20,0}, {7,7,45,1}, {8,8,90,2}, {9,2,3,0}, {10,10,183,3}
+#define BEC_gf367_POWERS 45, 90, 183
+#define BEC_gf367_CURVES
+
 #define BEC_gf409_NAME "gf409"
 #define BEC_gf409_DEGREE 409
 #define BEC_gf409_TAPS 87, 0, 0
@@ -117,6 +313,34 @@
         {6,5,24,0}, {7,7,51,1}, {8,8,102,2}, {9,9,204,3}
 #define BEC_gf409_POWERS 51, 102, 204
 #define BEC_gf409_CURVES curve_sect409k1 curve_sect409r1
+
+#define BEC_gf431_NAME "gf431"
+#define BEC_gf431_DEGREE 431
+#define BEC_gf431_TAPS 5, 3, 1
+#define BEC_gf431_ROOT_Z 14, 0, 0, 0x1000000
+#define BEC_gf431_TRACE 1
+/* 1 2 3 5 10 15 25 50 100 115 215 430 */
+#define BEC_gf431_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,3,5,0}, {5,4,10,0}, {6,6,25,0}, \
+        {7,7,50,0}, {8,5,15,0}, {9,8,100,0}, {10,10,215,0}
+/* 1 2 3 6 7 13 26 52 104 208 215 430 */
+#define BEC_gf431_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,2,3,0}, {3,0,1,0}, {4,3,6,0}, {5,5,13,0}, \
+        {6,6,26,0}, {7,7,52,1}, {8,8,104,2}, {9,4,7,0}, {10,10,215,3}
+#define BEC_gf431_POWERS 52, 104, 215
+#define BEC_gf431_CURVES curve_dstu431
+
+#define BEC_gf431_120_0_NAME "gf:431,120,0"
+#define BEC_gf431_120_0_DEGREE 431
+#define BEC_gf431_120_0_TAPS 120, 0, 0
+#define BEC_gf431_120_0_ROOT_Z 0x2000000, 0x200000, 0, 0x1000000, 0x100000, 0x10000, 0x1000
+#define BEC_gf431_120_0_TRACE 1, 0, 0, 0, 0x80000000000000
+/* 1 2 3 5 10 15 25 50 100 115 215 430 */
+#define BEC_gf431_120_0_PLAIN_CHAIN {0,0,1,0}, {1,0,1,0}, {2,1,2,0}, {3,3,5,0}, {4,3,5,0}, {5,4,10,0}, \
+        {6,6,25,0}, {7,7,50,0}, {8,5,15,0}, {9,8,100,0}, {10,10,215,0}
+/* 1 2 3 6 7 13 26 52 104 208 215 430 */
+#define BEC_gf431_120_0_TABLED_CHAIN {0,0,1,0}, {1,0,1,0}, {2,2,3,0}, {3,0,1,0}, {4,3,6,0}, {5,5,13,0}, \
+        {6,6,26,0}, {7,7,52,1}, {8,8,104,2}, {9,4,7,0}, {10,10,215,3}
+#define BEC_gf431_120_0_POWERS 52, 104, 215
+#define BEC_gf431_120_0_CURVES
 
 #define BEC_gf571_NAME "gf571"
 #define BEC_gf571_DEGREE 571
@@ -196,7 +420,7 @@
 #define BEC_gf19_POWERS 3, 9
 #define BEC_gf19_CURVES curve_toy19k0
 
-#define BEC_curve_sect163k1_NAMES "sect163k1", "K-163"
+#define BEC_curve_sect163k1_NAMES "sect163k1", "K-163", "ansit163k1", "wap-wsg-idm-ecid-wtls3", "wtls3", "2.23.43.1.4.3", "1.3.132.0.1"
 #define BEC_curve_sect163k1_NAME "sect163k1"
 #define BEC_curve_sect163k1_FIELD gf163
 #define BEC_curve_sect163k1_CONSTANTS \
@@ -224,7 +448,7 @@
     .tau.inverse[1] = {0xfd49d967631ce0c3, 0xeffbb5499408da6e, 0xffffd802f653a100, 0xffffffffffffffff, \
         0xffffffffffffffff, 0xffffffffffffffff},
 
-#define BEC_curve_sect163r1_NAMES "sect163r1"
+#define BEC_curve_sect163r1_NAMES "sect163r1", "ansit163r1", "1.3.132.0.2"
 #define BEC_curve_sect163r1_NAME "sect163r1"
 #define BEC_curve_sect163r1_FIELD gf163
 #define BEC_curve_sect163r1_CONSTANTS \
@@ -245,7 +469,7 @@
     .montgomery.B_squared.w = {0x719d4236333fe8b2, 0x8e554a90299358f3, 0x3f45ad760}, \
     .montgomery.inverse_scale.w = {0xfd86500000000000, 0xb75549763d6358e},
 
-#define BEC_curve_sect163r2_NAMES "sect163r2", "B-163"
+#define BEC_curve_sect163r2_NAMES "sect163r2", "B-163", "ansit163r2", "1.3.132.0.15"
 #define BEC_curve_sect163r2_NAME "sect163r2"
 #define BEC_curve_sect163r2_FIELD gf163
 #define BEC_curve_sect163r2_CONSTANTS \
@@ -266,7 +490,7 @@
     .montgomery.B_squared.w = {0xb60b416a9aa88652, 0x9c552cfe775f73cf, 0x3488be6c}, \
     .montgomery.inverse_scale.w = {0x4323dc12a4234c33, 0xd6d018818f4168bc, 0x3ffffffff},
 
-#define BEC_curve_sect193r1_NAMES "sect193r1"
+#define BEC_curve_sect193r1_NAMES "sect193r1", "ansit193r1", "1.3.132.0.24"
 #define BEC_curve_sect193r1_NAME "sect193r1"
 #define BEC_curve_sect193r1_FIELD gf193
 #define BEC_curve_sect193r1_CONSTANTS \
@@ -288,7 +512,7 @@
     .montgomery.B_squared.w = {0xf5a2a1de3134d957, 0x8e70080e018be464, 0x578029e7ea1a1f0e}, \
     .montgomery.inverse_scale.w = {0x8f443acc920eba49, 0xc5336df20daa4a77, 0xffff380cb58870bb},
 
-#define BEC_curve_sect193r2_NAMES "sect193r2"
+#define BEC_curve_sect193r2_NAMES "sect193r2", "ansit193r2", "1.3.132.0.25"
 #define BEC_curve_sect193r2_NAME "sect193r2"
 #define BEC_curve_sect193r2_FIELD gf193
 #define BEC_curve_sect193r2_CONSTANTS \
@@ -310,7 +534,7 @@
     .montgomery.B_squared.w = {0xc161bac38f9f4014, 0xcf6334f4d5d81f3b, 0x6d96955e0eba3c05}, \
     .montgomery.inverse_scale.w = {0x5413ccd4ee99d5, 0xec332b12c0d6561b, 0xfffea554a9e4ffab},
 
-#define BEC_curve_sect233k1_NAMES "sect233k1", "K-233"
+#define BEC_curve_sect233k1_NAMES "sect233k1", "K-233", "ansit233k1", "wap-wsg-idm-ecid-wtls10", "wtls10", "2.23.43.1.4.10", "1.3.132.0.26"
 #define BEC_curve_sect233k1_NAME "sect233k1"
 #define BEC_curve_sect233k1_FIELD gf233
 #define BEC_curve_sect233k1_CONSTANTS \
@@ -340,7 +564,7 @@
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}, \
     .tau.inverse[1] = {0x39da825e09899e5e, 0x79966d7dcb1ecea9, 0xae5af5c6dc2d5428, 0x1105},
 
-#define BEC_curve_sect233r1_NAMES "sect233r1", "B-233"
+#define BEC_curve_sect233r1_NAMES "sect233r1", "B-233", "ansit233r1", "wap-wsg-idm-ecid-wtls11", "wtls11", "2.23.43.1.4.11", "1.3.132.0.27"
 #define BEC_curve_sect233r1_NAME "sect233r1"
 #define BEC_curve_sect233r1_FIELD gf233
 #define BEC_curve_sect233r1_CONSTANTS \
@@ -363,7 +587,7 @@
     .montgomery.inverse_scale.w = {0xe27fc12603cfe0d7, 0x41ea44ecdabaf259, 0xffffffffb05a2c63, \
         0xffffffffff},
 
-#define BEC_curve_sect239k1_NAMES "sect239k1"
+#define BEC_curve_sect239k1_NAMES "sect239k1", "ansit239k1", "1.3.132.0.3"
 #define BEC_curve_sect239k1_NAME "sect239k1"
 #define BEC_curve_sect239k1_FIELD gf239
 #define BEC_curve_sect239k1_CONSTANTS \
@@ -392,7 +616,7 @@
     .tau.inverse[0] = {0xf5c0bfd7913457, 0x1b3bd6e2da53cc6b, 0x6a3647f09039db0c, 380}, \
     .tau.inverse[1] = {0xf1585f5adafc9519, 0x470f5194811c2025, 0xcd0acb276f4add46, 350},
 
-#define BEC_curve_sect283k1_NAMES "sect283k1", "K-283"
+#define BEC_curve_sect283k1_NAMES "sect283k1", "K-283", "ansit283k1", "1.3.132.0.16"
 #define BEC_curve_sect283k1_NAME "sect283k1"
 #define BEC_curve_sect283k1_FIELD gf283
 #define BEC_curve_sect283k1_CONSTANTS \
@@ -423,7 +647,7 @@
     .tau.inverse[1] = {0xd0cafff894e552de, 0xd1e847b5f6610abc, 0x43a17c3c038e6c10, 0xfff95d9dc56fbc8f, \
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff},
 
-#define BEC_curve_sect283r1_NAMES "sect283r1", "B-283"
+#define BEC_curve_sect283r1_NAMES "sect283r1", "B-283", "ansit283r1", "1.3.132.0.17"
 #define BEC_curve_sect283r1_NAME "sect283r1"
 #define BEC_curve_sect283r1_FIELD gf283
 #define BEC_curve_sect283r1_CONSTANTS \
@@ -447,7 +671,7 @@
         0xa9545a49222d8f10, 0x23755fa}, \
     .montgomery.inverse_scale.w = {0x9000000000000000, 0x9a4fbd58310524cf, 0xfc6699f036c756fe, 262},
 
-#define BEC_curve_sect409k1_NAMES "sect409k1", "K-409"
+#define BEC_curve_sect409k1_NAMES "sect409k1", "K-409", "ansit409k1", "1.3.132.0.36"
 #define BEC_curve_sect409k1_NAME "sect409k1"
 #define BEC_curve_sect409k1_FIELD gf409
 #define BEC_curve_sect409k1_CONSTANTS \
@@ -483,7 +707,7 @@
     .tau.inverse[1] = {0x8117134766798c94, 0x3932c2403963dfb, 0x904670c5f5b45508, 0xd6d5f7240f94bb73, \
         0xb117d1db39988},
 
-#define BEC_curve_sect409r1_NAMES "sect409r1", "B-409"
+#define BEC_curve_sect409r1_NAMES "sect409r1", "B-409", "ansit409r1", "1.3.132.0.37"
 #define BEC_curve_sect409r1_NAME "sect409r1"
 #define BEC_curve_sect409r1_FIELD gf409
 #define BEC_curve_sect409r1_CONSTANTS \
@@ -513,7 +737,7 @@
     .montgomery.inverse_scale.w = {0x8164cd37d9a21173, 0xfad74462fbf3bc83, 0x65a6974ee03843c, \
         0x2959ed0cccf84383, 0xfffffffffffe1d55, 0xffffffffffffffff, 0xffffff},
 
-#define BEC_curve_sect571k1_NAMES "sect571k1", "K-571"
+#define BEC_curve_sect571k1_NAMES "sect571k1", "K-571", "ansit571k1", "1.3.132.0.38"
 #define BEC_curve_sect571k1_NAME "sect571k1"
 #define BEC_curve_sect571k1_FIELD gf571
 #define BEC_curve_sect571k1_CONSTANTS \
@@ -558,7 +782,7 @@
     .tau.inverse[1] = {0x90e91e66f26f11ef, 0x99e1eb8dbeee57b1, 0xafd199f38fc7cc2f, 0xdc887b6ed483ef10, \
         0xa351f079783b4986, 0x8371321c8},
 
-#define BEC_curve_sect571r1_NAMES "sect571r1", "B-571"
+#define BEC_curve_sect571r1_NAMES "sect571r1", "B-571", "ansit571r1", "1.3.132.0.39"
 #define BEC_curve_sect571r1_NAME "sect571r1"
 #define BEC_curve_sect571r1_FIELD gf571
 #define BEC_curve_sect571r1_CONSTANTS \
@@ -705,6 +929,613 @@
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}, \
     .tau.inverse[1] = {0x15f6c37c51524153, 0x389fdf58a3457f2b, 0xc0fd53eba2b66c64, 0x1884eabe5bb7a2f0, \
         0x87d5d711d61aa6fe, 0xd96d009b9ee81bb5, 0x22579499d},
+
+#define BEC_curve_dstu163_NAMES "dstu163", "1.2.804.2.1.1.1.1.3.1.1.2.0"
+#define BEC_curve_dstu163_NAME "dstu163"
+#define BEC_curve_dstu163_FIELD gf163
+#define BEC_curve_dstu163_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {0x5e638a19c1455d21, 0x2a2dc8210ab40392, 0x5ff610846}, \
+    .root_b.w = {0xcc67b62d21acf623, 0x700d3d77b6c9323e, 0x23da43ccb}, \
+    .fourth_root_b.w = {0x1d41e1d0f840d000, 0xd7d1ef0a6a2d344e, 0x514a19359}, \
+    .G.x.w = {0x29daf8a3f35823be, 0xd74ce983a5c42372, 0x2e2f85f5d}, \
+    .G.y.w = {0x3ff0e00ce2cd723a, 0x8c51d7b95284d9d0, 0x3826f008a}, \
+    .n.w = {0x2be2262d39bcf14d, 0x2bec1, 0x400000000}, \
+    .h.w = {2}, \
+    .order_bits = 163, \
+    .order_bytes = 21, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x4e70c3e6aa10507b, 0xb13361d715780475, 0x9bce3bece00d949d}, \
+    .montgomery.B.w = {0xdd72e9d9f9bcf14d, 0xffff504fb50a3535, 0x3ffffffff}, \
+    .montgomery.B_squared.w = {0x316d1aeb07aa639f, 0x283a5c2d91b78fad, 0x33e931d5f}, \
+    .montgomery.inverse_scale.w = {0x5ccd562d39bcf14d, 0xd413ed41dd9feb25, 0x3ffffffff},
+
+#define BEC_curve_dstu167_NAMES "dstu167", "1.2.804.2.1.1.1.1.3.1.1.2.1"
+#define BEC_curve_dstu167_NAME "dstu167"
+#define BEC_curve_dstu167_FIELD gf167
+#define BEC_curve_dstu167_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {0x30f1a4315a827dac, 0x811759f20518a09, 0x6ee3ceeb23}, \
+    .root_b.w = {0x5f70d014d25c0df, 0x4869ac0959ea9a91, 0x5515420086}, \
+    .fourth_root_b.w = {0x8921d8453f31b3ab, 0xaa36c200413f7802, 0x4926cb28df}, \
+    .G.x.w = {0x30b2a2018b21cd54, 0x6a68192803910a3d, 0x7a1f665378}, \
+    .G.y.w = {0x8ed435e45fd59918, 0x1c0ec6b8909156d9, 0x5f49eb2678}, \
+    .n.w = {0xbcc7d7f29ff7701f, 0xffffffffffffb12e, 0x3fffffffff}, \
+    .h.w = {2}, \
+    .order_bits = 166, \
+    .order_bytes = 21, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xc3062e740a23f421, 0x6e27ec7421d928da, 0x7c78a9fc2f90ee65}, \
+    .montgomery.B.w = {0x3580223f84000000, 0x13b450ce0a0}, \
+    .montgomery.B_squared.w = {0xd44f71f6f8f7550f, 0x7442cbe08aff55c0, 0x3fda4920ab}, \
+    .montgomery.inverse_scale.w = {0x88fe10000000000, 0x4ed14338280d60},
+
+#define BEC_curve_dstu173_NAMES "dstu173", "1.2.804.2.1.1.1.1.3.1.1.2.2"
+#define BEC_curve_dstu173_NAME "dstu173"
+#define BEC_curve_dstu173_FIELD gf173
+#define BEC_curve_dstu173_CONSTANTS \
+    .a.w = {0}, \
+    .b.w = {0xbb278f6b6fb437d9, 0xdb2fc16eddf6853b, 0x108576c80499}, \
+    .root_b.w = {0xf3e6a3dcfbaf1ddd, 0x7a6a25aa0137888a, 0x1d182bc81f17}, \
+    .fourth_root_b.w = {0xa2b825e3428efd97, 0xb8e6240b1521cc32, 0x1575115aa20c}, \
+    .G.x.w = {0x567a9181d37389ca, 0x6eadf0448fa22fad, 0x4d41a619bcc}, \
+    .G.y.w = {0xf7ff5c1ce0d991a1, 0xb234c75e6dd2028b, 0x10b51cc12849}, \
+    .n.w = {0x67606e3825bb2831, 0x189b4e, 0x80000000000}, \
+    .h.w = {4}, \
+    .order_bits = 172, \
+    .order_bytes = 22, \
+    .cofactor = 4, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xa92c4f6b2a64cf2f, 0x52567ecb4be0d2b4, 0x814b6da69b73bd77}, \
+    .montgomery.B.w = {0xa05bb6d31f9b2831, 0xfffffcec964baf40, 0x7ffffffffff}, \
+    .montgomery.B_squared.w = {0x69e1366ea05c3cd, 0x3703b6b058855e80, 0x26203e00cc7}, \
+    .montgomery.inverse_scale.w = {0x39872cb025bb2831, 0xff3b258cc515298d, 0x7ffffffffff},
+
+#define BEC_curve_dstu179_NAMES "dstu179", "1.2.804.2.1.1.1.1.3.1.1.2.3"
+#define BEC_curve_dstu179_NAME "dstu179"
+#define BEC_curve_dstu179_FIELD gf179
+#define BEC_curve_dstu179_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {0x2d04184572beb710, 0x6f2f88dd07a341e3, 0x4a6e085652643}, \
+    .root_b.w = {0x4a1339471fe64f47, 0xbc5b5b1274a055c9, 0x510ddc1f23811}, \
+    .fourth_root_b.w = {0xf7c2d393481bb27e, 0xd59a81919993f4b3, 0x5b8d1ed342c66}, \
+    .G.x.w = {0xa9954667022c7d03, 0x2bd26dc57f48819b, 0x6ba06fe51464b}, \
+    .G.y.w = {0xff09788a66dc3a9e, 0xec065080ca8287aa, 0x25fbc363582dc}, \
+    .n.w = {0x435fe5ab64236ef, 0xffffffffffb98196, 0x3ffffffffffff}, \
+    .h.w = {2}, \
+    .order_bits = 178, \
+    .order_bytes = 23, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x1169cbc7e87247f1, 0xbdbd7c7211eff11b, 0xe7e5a91a954b0dd}, \
+    .montgomery.B.w = {0x8069526f72444000, 0x119f9a7ef2}, \
+    .montgomery.B_squared.w = {0x15c1e61905574691, 0x7fc5e3f1fd255028, 0x223234435e209}, \
+    .montgomery.inverse_scale.w = {0x549bdc9110000000, 0x467e69fbca01a},
+
+#define BEC_curve_dstu191_NAMES "dstu191", "1.2.804.2.1.1.1.1.3.1.1.2.4"
+#define BEC_curve_dstu191_NAME "dstu191"
+#define BEC_curve_dstu191_FIELD gf191
+#define BEC_curve_dstu191_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {0x27e0482750fefc03, 0xd5890e8b6b4981ff, 0x7bc86e2102902ec4}, \
+    .root_b.w = {0xb64fc8f4bc2232c1, 0x5c250fee96220b3b, 0x7a7418788a3b728f}, \
+    .fourth_root_b.w = {0x64c8c6ef1e12cb49, 0xd3ace5564a9aeea7, 0x7426b75b243f9537}, \
+    .G.x.w = {0xc2fcfe76daeb7129, 0x7912a6d2ac58b9b5, 0x714114b762f2ff4a}, \
+    .G.y.w = {0x9613cd8d03db08da, 0xefe5902f11db96fa, 0x29c41e568b77c617}, \
+    .n.w = {0xc1dabc6788f7474f, 0x69a779ca, 0x4000000000000000}, \
+    .h.w = {2}, \
+    .order_bits = 191, \
+    .order_bytes = 24, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x418692f68a7a9051, 0x2d09dd3519178fb5, 0x6ec003ada3283b6}, \
+    .montgomery.B.w = {0xba6fcac9651a2a13, 0xfffffffec309929f, 0x3fffffffffffffff}, \
+    .montgomery.B_squared.w = {0x8625e6fe8b45dcfa, 0x38648f50430e4428, 0x39acf78737fa5c60}, \
+    .montgomery.inverse_scale.w = {0xd03c988a6bbb474f, 0xfffe5962827c725f, 0x3fffffffffffffff},
+
+#define BEC_curve_dstu233_NAMES "dstu233", "1.2.804.2.1.1.1.1.3.1.1.2.5"
+#define BEC_curve_dstu233_NAME "dstu233"
+#define BEC_curve_dstu233_FIELD gf233_9_4_1_0
+#define BEC_curve_dstu233_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {0x26aa936ece454d2c, 0x1bd54ef5dd3b8a03, 0x675534c7cf7e64a2, 0x6973b15095}, \
+    .root_b.w = {0xee3387e963c84b90, 0xabf78d959db56a53, 0xc874fe7bce08cf64, 0x168d50202f1}, \
+    .fourth_root_b.w = {0x9234ce1e2f7fd8b, 0xeb21fad1e0bf5074, 0xbb798efb8359da68, 0x900a7bd364}, \
+    .G.x.w = {0x28d003eeb25efe96, 0x3c31761d3545f327, 0xcdf83ba1118df35b, 0x3fcda526b6}, \
+    .G.y.w = {0x32be0b9df96d8d35, 0xbad95e3b2e91c54d, 0x4c54deeda9e54a7b, 0x9ca8b57a93}, \
+    .n.w = {0x22031d2603cfe0d7, 0x13e974e72f8a69, 0, 0x10000000000}, \
+    .h.w = {2}, \
+    .order_bits = 233, \
+    .order_bytes = 30, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x81f67deef154ed19, 0xadbe68f87f2048ea, 0xecd80fbe88eb7f67, \
+        0x7dd5c83c88b4b89}, \
+    .montgomery.B.w = {0xfbff4d452ccfe0d7, 0x8b2cb9ea7e0d874b, 0xffffffffffffec16, 0xffffffffff}, \
+    .montgomery.B_squared.w = {0xcdaa1ba1c26dd4d1, 0x578cd5efe7e89545, 0xcdd6d0cc9138b004, 0x6ab044aa57}, \
+    .montgomery.inverse_scale.w = {0xe27fc12603cfe0d7, 0x41ea44ecdabaf259, 0xffffffffb05a2c63, \
+        0xffffffffff},
+
+#define BEC_curve_dstu257_NAMES "dstu257", "1.2.804.2.1.1.1.1.3.1.1.2.6"
+#define BEC_curve_dstu257_NAME "dstu257"
+#define BEC_curve_dstu257_FIELD gf257
+#define BEC_curve_dstu257_CONSTANTS \
+    .a.w = {0}, \
+    .b.w = {0x1f9eea6adbe3be10, 0xff9425c1458c5786, 0x18f938d7a7942394, 0xcef494720115657e, 1}, \
+    .root_b.w = {0xf639b2f27688d001, 0xae6c17be4d4f3616, 0x6a6befef740f83e1, 0x29412cb0fa992a6b, 1}, \
+    .fourth_root_b.w = {0x2a76bb66e54ce30e, 0x1924c50989bbe319, 0x91f7258cbc47f501, 0x7ae8c4c0b95a905d}, \
+    .G.x.w = {0x34a9e8dcd8d20fb7, 0x7ac491ca1b10c623, 0x55cd260b306c7e00, 0x2a29ef207d0e9b6c}, \
+    .G.y.w = {0x8b702cf156d814ef, 0xe6812c93a9d60b97, 0x9fccf6d8eea03102, 0x686d41ff744d444, 1}, \
+    .n.w = {0xd3e17714907d470d, 0x6759213af182e987, 0, 0x8000000000000000}, \
+    .h.w = {4}, \
+    .order_bits = 256, \
+    .order_bytes = 32, \
+    .cofactor = 4, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x4a1895afc37b203b, 0x28bae3f72dfc5271, 0xf224ed371e917da6, \
+        0x497a401a5404b842, 0xe9093d8ea625432d}, \
+    .montgomery.B.w = {0xd3e17714907d470d, 0xbf963311d0885b6d, 0x314dbd8a1cfa2cf0, 0x7fffffffffffffff}, \
+    .montgomery.B_squared.w = {0x8e98aba94a3171df, 0x12cb598e8084d94b, 0xc7d82e7641e4bfae, \
+        0x6d2b5df693c70961}, \
+    .montgomery.inverse_scale.w = {0xd3e17714907d470d, 0x84c711920fe2e987, 0xd8a1cfa2cf0583d1, \
+        0x7ffffffffff314db},
+
+#define BEC_curve_dstu307_NAMES "dstu307", "1.2.804.2.1.1.1.1.3.1.1.2.7"
+#define BEC_curve_dstu307_NAME "dstu307"
+#define BEC_curve_dstu307_FIELD gf307
+#define BEC_curve_dstu307_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {0xbdc90186904968bb, 0xe241050df18b6090, 0x4f4296c0c599e2e2, 0xb5054b5e6c6d3de9, \
+        0x393c7f7d53666}, \
+    .root_b.w = {0x8933d18479124992, 0x739eab79b868b588, 0xeb2538c5255bff6a, 0x24565fd1ef98b1eb, \
+        0xc2a012a740f5}, \
+    .fourth_root_b.w = {0xd61d487015d2d467, 0x2efdb459934b3df8, 0x4ccf89cecc80438f, 0xd0dc47586dc21952, \
+        0x7d58d6174bd0c}, \
+    .G.x.w = {0x3c52c02d6e7232aa, 0x7a239b276d316774, 0xd16bf75ccd825a08, 0x1a0224984c1e92f1, \
+        0x216ee8b189d29}, \
+    .G.y.w = {0x8340ab2237c7f2a0, 0xf2f2dc9a11c7f7be, 0x2866c5d1677762a8, 0x7faeb09d2e049c6e, \
+        0x5d9306bacd22b}, \
+    .n.w = {0xa588d4604022b7b7, 0xf3825da70d390fbb, 0xffffffffffc079c2, 0xffffffffffffffff, \
+        0x3ffffffffffff}, \
+    .h.w = {2}, \
+    .order_bits = 306, \
+    .order_bytes = 39, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x320d5caf71a929f9, 0x733c40b66339e7df, 0xcdeddfa13ad46a95, \
+        0xa9c46524f22137b5, 0xe8676bdccbfcc817}, \
+    .montgomery.B.w = {0xcae7eff752124000, 0x68963cb1bc11169d, 0xfe18f431f}, \
+    .montgomery.B_squared.w = {0x1db60e07c97b18a9, 0x99eaabb4c493e9ef, 0x50a779d5838668ed, \
+        0x6808f04e7f96a64b, 0x301d786237ff5}, \
+    .montgomery.inverse_scale.w = {0xf752124000000000, 0xb1bc11169dcae7ef, 0xfe18f431f68963c},
+
+#define BEC_curve_dstu367_NAMES "dstu367", "1.2.804.2.1.1.1.1.3.1.1.2.8"
+#define BEC_curve_dstu367_NAME "dstu367"
+#define BEC_curve_dstu367_FIELD gf367
+#define BEC_curve_dstu367_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {0x9755437b56995136, 0xb8f93d92394c79a7, 0xa64b0c2afe42cada, 0x4447556b47bf6aa4, \
+        0xb7a6f3d1627ad565, 0x43fc8ad242b0}, \
+    .root_b.w = {0x6673653c74dcdd6, 0x9302511b16ad37ff, 0xf056ea6ab061acf3, 0xbbee69626d90171a, \
+        0x8401071f7cd327f1, 0x1eb91cddd857}, \
+    .fourth_root_b.w = {0x48279bd5a7f8f3be, 0x71d82a7b70af25a5, 0x583063cfba7d0ac6, 0xed91031e5f155193, \
+        0x5cff656813c1f7c4, 0x3e2aa1801369}, \
+    .G.x.w = {0xbf4a373541b3b9a1, 0xb5fe12e59a109f78, 0x1a400ca681e09639, 0x61197a76413e7be8, \
+        0xf08c49a99ae0d3f9, 0x324a6eddd512}, \
+    .G.y.w = {0x1f051626442b3c10, 0x3481aaf454cd41ba, 0x3a49c6b61984c3fe, 0xf977d1a567b92b04, \
+        0x77f59e39539007c7, 0x1ab597a5b44}, \
+    .n.w = {0x2245ef44049b2d49, 0x4f22428fd28ce881, 0x9c300b75a3fa82, 0, 0, 0x400000000000}, \
+    .h.w = {2}, \
+    .order_bits = 367, \
+    .order_bytes = 46, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xd7a799eb9e72ab07, 0x1138c2f8a244d7d7, 0x3217db504d460c92, \
+        0xea715304e5991dc3, 0x97d3ba9018c5ce9d, 0x57f939c6a7765d78}, \
+    .montgomery.B.w = {0x6535dcd74f772d49, 0x44e2f85c30885f69, 0x406e597b8b9abdf9, 0xfffffffffffffd8f, \
+        0xffffffffffffffff, 0x3fffffffffff}, \
+    .montgomery.B_squared.w = {0x9c35797b87e43ffd, 0xff4e974f2d4f09b2, 0xf6402bc464400f2c, \
+        0x514f8d70d7a5b33f, 0x8991e67e78bc41c7, 0x7a1ee822a4d}, \
+    .montgomery.inverse_scale.w = {0x56f3af44049b2d49, 0x1501f9fe56bbe75a, 0x1fb9c42e50005df, \
+        0xffffffd8f3fd2297, 0xffffffffffffffff, 0x3fffffffffff},
+
+#define BEC_curve_dstu431_NAMES "dstu431", "1.2.804.2.1.1.1.1.3.1.1.2.9"
+#define BEC_curve_dstu431_NAME "dstu431"
+#define BEC_curve_dstu431_FIELD gf431
+#define BEC_curve_dstu431_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {0x17daa469c640caf3, 0x18ae2dc312ca4931, 0x975936c66bac536b, 0xf988d8d28aaeaede, \
+        0xc4f94e690134d5bf, 0x708fc26dfe8c3d27, 0x3ce10490f6a}, \
+    .root_b.w = {0xda07cb6dfa8a4eeb, 0xfa747deb82766612, 0x264a2c02f8ad29a8, 0x241bc690bd985431, \
+        0xfb92597e172f691b, 0x658e36048feaa9bf, 0x1b02374b96fa}, \
+    .fourth_root_b.w = {0x54e4dbcceb9a03d3, 0xb03158de586bd501, 0x530447080b34bbc4, 0x51b1b6fb3e7d0cd5, \
+        0x45361ee6ef46f95, 0xeff92717634398ea, 0x31539f4b50bf}, \
+    .G.x.w = {0xfd3b43c5947c857d, 0x58068426c2171e99, 0x49c27bed49a2a950, 0x72f88986874e5aae, \
+        0x3c32e0824d57aef, 0x33a16bbae7ed9a8e, 0x1a62ba79d981}, \
+    .G.y.w = {0x723724e090e02db9, 0x1ea14ba53308b5e2, 0x8d1839a855c1769b, 0x8da241f331aa396b, \
+        0x66f451754b4ca5f4, 0xc1f70bbefe96bdde, 0x70b5e1e14031}, \
+    .n.w = {0xd90c7a95110504cf, 0x2f81aa8a1fcbaf80, 0x458009a8c0a724f0, 0xffffffffffba3175, \
+        0xffffffffffffffff, 0xffffffffffffffff, 0x3fffffffffff}, \
+    .h.w = {2}, \
+    .order_bits = 430, \
+    .order_bytes = 54, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xbfe81a1ddf127dd1, 0xe5a6ad609c24cfa5, 0xdf12ab7c2b770c94, \
+        0xbe286d564af56f96, 0x65c96f717936ed01, 0x4cfa8a20ce87687e, 0x425847344b0ba1b}, \
+    .montgomery.B.w = {0x15abbbebecc40000, 0x55d780d141fc9bce, 0xd95cfd636c3f41f9, 0x1173a2ae9ff}, \
+    .montgomery.B_squared.w = {0xf74b0867c43b4e26, 0xde9765a24fdd47b2, 0x33e9822897ed40e, \
+        0x9fb460d83196d034, 0x44d198c6a257a2eb, 0x289c8a9630549c10, 0x4e555057d68}, \
+    .montgomery.inverse_scale.w = {0xecc4000000000000, 0x41fc9bce15abbbeb, 0x6c3f41f955d780d1, \
+        0x3a2ae9ffd95cfd63, 279},
+
+#define BEC_curve_sect113r1_NAMES "sect113r1", "wap-wsg-idm-ecid-wtls4", "wtls4", "2.23.43.1.4.4", "1.3.132.0.4"
+#define BEC_curve_sect113r1_NAME "sect113r1"
+#define BEC_curve_sect113r1_FIELD gf113
+#define BEC_curve_sect113r1_CONSTANTS \
+    .a.w = {0xc7fe649ce85820f7, 0x3088250ca6e7}, \
+    .b.w = {0x744188be0e9c723, 0xe8bee4d3e226}, \
+    .root_b.w = {0x377f97203f385b11, 0x1df93aa20579d}, \
+    .fourth_root_b.w = {0x76cb83bd8dfeb2d5, 0x173e834af28ec}, \
+    .G.x.w = {0xab1407d73562c10f, 0x9d73616f35f4}, \
+    .G.y.w = {0xee84d1315ed31886, 0xa52830277958}, \
+    .n.w = {0xd9ccec8a39e56f, 0x1000000000000}, \
+    .h.w = {2}, \
+    .order_bits = 113, \
+    .order_bytes = 15, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xc082417484b0e671, 0xdda325b937a8ab2c}, \
+    .montgomery.B.w = {0x33ed42b2a4cae56f, 0xffffffffff26}, \
+    .montgomery.B_squared.w = {0xf866bdce5b3f9bcc, 0x2d02609abe76}, \
+    .montgomery.inverse_scale.w = {0x4eb0e556ce39e56f, 0xfffffffc98cc},
+
+#define BEC_curve_sect113r2_NAMES "sect113r2", "1.3.132.0.5"
+#define BEC_curve_sect113r2_NAME "sect113r2"
+#define BEC_curve_sect113r2_FIELD gf113
+#define BEC_curve_sect113r2_CONSTANTS \
+    .a.w = {0x5a0dd6dfc0aa55c7, 0x689918dbec7e}, \
+    .b.w = {0x7bd4bf36e059184f, 0x95e9a9ec9b29}, \
+    .root_b.w = {0x57a4cc9ec0cec92b, 0x11ddd6cf1eb84}, \
+    .fourth_root_b.w = {0x4a32329167d7fe71, 0x54d9f0395717}, \
+    .G.x.w = {0x5ef52fcdb8164797, 0x1a57a6a7b26ca}, \
+    .G.y.w = {0x674c06e695baba1d, 0xb3adc94ed1fe}, \
+    .n.w = {0x108789b2496af93, 0x1000000000000}, \
+    .h.w = {2}, \
+    .order_bits = 113, \
+    .order_bytes = 15, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xb06105dd95d73965, 0x4eecc18595f09536}, \
+    .montgomery.B.w = {0x886d54047503af93, 0xfffffffffef7}, \
+    .montgomery.B_squared.w = {0xb41abc888e16ff49, 0x471cb662e29c}, \
+    .montgomery.inverse_scale.w = {0x94761ddcd896af93, 0xfffffffbde1d},
+
+#define BEC_curve_sect131r1_NAMES "sect131r1", "1.3.132.0.22"
+#define BEC_curve_sect131r1_NAME "sect131r1"
+#define BEC_curve_sect131r1_FIELD gf131
+#define BEC_curve_sect131r1_CONSTANTS \
+    .a.w = {0x418ff3ff8c2570b8, 0xa11b09a76b562144, 7}, \
+    .b.w = {0xc6c7291678f9d341, 0x17c05610884b63b9, 2}, \
+    .root_b.w = {0x6c64d81c6398acf, 0x7e2244146d2f4731, 1}, \
+    .fourth_root_b.w = {0x3b2f07b0ce20b37e, 0xdb89b405e491160e, 3}, \
+    .G.x.w = {0xf9c181343638399, 0x81baf91fdf9833c4}, \
+    .G.y.w = {0xc8134b1b4ef9e150, 0x8c6e7ea38c001f73, 7}, \
+    .n.w = {0x3123953a9464b54d, 2, 4}, \
+    .h.w = {2}, \
+    .order_bits = 131, \
+    .order_bytes = 17, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xd92de3ab244e747b, 0xa1f9a49be3abf9ca, 0x142d864e10806fba}, \
+    .montgomery.B.w = {0xf123953a9464b54d, 0x73b71ab15ae6d2ae, 3}, \
+    .montgomery.B_squared.w = {0x9010909084226bc3, 0x18eddd916797e56a}, \
+    .montgomery.inverse_scale.w = {0x10993143bb77db69, 0xdc6ac56b9b4ab435, 2},
+
+#define BEC_curve_sect131r2_NAMES "sect131r2", "1.3.132.0.23"
+#define BEC_curve_sect131r2_NAME "sect131r2"
+#define BEC_curve_sect131r2_FIELD gf131
+#define BEC_curve_sect131r2_CONSTANTS \
+    .a.w = {0x415f07c2176573b2, 0xe5a88919d7cafcbf, 3}, \
+    .b.w = {0x734ce38f018f2192, 0xb8266a46c55657ac, 4}, \
+    .root_b.w = {0x591d5cd362a098d7, 0x1b97e221b8338b00, 6}, \
+    .fourth_root_b.w = {0x9c38d71da6490eb1, 0xcbb9920d71a48e09, 7}, \
+    .G.x.w = {0x652d23951bb366a8, 0x56dcd8f2f95031ad, 3}, \
+    .G.y.w = {0x6d9e265de9eb240f, 0x48f06d867940a536, 6}, \
+    .n.w = {0x6954a233049ba98f, 1, 4}, \
+    .h.w = {2}, \
+    .order_bits = 131, \
+    .order_bytes = 17, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xbe8dd7583104aa91, 0x73daf136534297ba, 0x5f95b957f7a21f28}, \
+    .montgomery.B.w = {0xa954a233049ba98f, 0xa5aad7733ed9159d, 3}, \
+    .montgomery.B_squared.w = {0x9703a7d92073cde3, 0xbd0980fc993468b3, 3}, \
+    .montgomery.inverse_scale.w = {0x7115a822a35545d5, 0xab5dccfb64567180, 2},
+
+#define BEC_curve_c2pnb163v1_NAMES "c2pnb163v1", "wap-wsg-idm-ecid-wtls5", "wtls5", "2.23.43.1.4.5", "1.2.840.10045.3.0.1"
+#define BEC_curve_c2pnb163v1_NAME "c2pnb163v1"
+#define BEC_curve_c2pnb163v1_FIELD gf163_8_2_1_0
+#define BEC_curve_c2pnb163v1_CONSTANTS \
+    .a.w = {0xf432c89435de5242, 0x5234a422e0789675, 0x72546b543}, \
+    .b.w = {0x20b6cd4d6f9dd4d9, 0xd5240d3cff38c74b, 0xc9517d06}, \
+    .root_b.w = {0x10c3ddd0ca5d48a1, 0x52d399cdfe988a76, 0x2f09c5ea}, \
+    .fourth_root_b.w = {0x3f007081e7ea26ec, 0x291f5c2d53ce1848, 0x453e1e4b7}, \
+    .G.x.w = {0x74880f33bbe803cb, 0x46103d79329fcc3d, 0x7af699895}, \
+    .G.y.w = {0xea5848aef0b7ca9f, 0x5966adea1d3f87f7, 0x1ec23211b}, \
+    .n.w = {0xc8821cc74daeafc1, 0x1e60f, 0x400000000}, \
+    .h.w = {2}, \
+    .order_bits = 163, \
+    .order_bytes = 21, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x36685b3b2c029fbf, 0x6e434a54811a4524, 0xab08a32510a865e1}, \
+    .montgomery.B.w = {0xf51670d70daeafc1, 0xffff867c0de15edd, 0x3ffffffff}, \
+    .montgomery.B_squared.w = {0xa440a89884d1fa9b, 0xea28a831bad35bca, 0x2704cfbab}, \
+    .montgomery.inverse_scale.w = {0xdd860cc74daeafc1, 0xe19f0377de357134, 0x3ffffffff},
+
+#define BEC_curve_c2pnb163v2_NAMES "c2pnb163v2", "1.2.840.10045.3.0.2"
+#define BEC_curve_c2pnb163v2_NAME "c2pnb163v2"
+#define BEC_curve_c2pnb163v2_FIELD gf163_8_2_1_0
+#define BEC_curve_c2pnb163v2_CONSTANTS \
+    .a.w = {0x890e117c511cf072, 0xc4b108bed981ed0e, 0x108b39e77}, \
+    .b.w = {0xae4f1c811638df20, 0xaf4e488c407433ff, 0x667aceb38}, \
+    .root_b.w = {0xf1283282beed2bf4, 0x79bb2b189fa1c034, 0x6e5419755}, \
+    .fourth_root_b.w = {0xd9a77686509d2813, 0xe0101ba870ca39f, 0x435c01966}, \
+    .G.x.w = {0x860e2671db9b6cc5, 0xb5106d0a964d92c4, 0x24266e4e}, \
+    .G.y.w = {0x21b2386dfd19fc5, 0x6684c5cd258b3890, 0x79f684ddf}, \
+    .n.w = {0xe1151adbb78f10a7, 0xfffffffffffdf64d, 0x3ffffffff}, \
+    .h.w = {2}, \
+    .order_bits = 162, \
+    .order_bytes = 21, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xb3a5c7d93a8a68e9, 0xf5e25089804ab1e2, 0xd110af34c7ede645}, \
+    .montgomery.B.w = {0x121c3bd640000000, 0x826c87bab949}, \
+    .montgomery.B_squared.w = {0x7d788ef8289d075a, 0x52ef52effae38e97, 0xc9fb00cb}, \
+    .montgomery.inverse_scale.w = {0xef5900000000000, 0x209b21eeae524487},
+
+#define BEC_curve_c2pnb163v3_NAMES "c2pnb163v3", "1.2.840.10045.3.0.3"
+#define BEC_curve_c2pnb163v3_NAME "c2pnb163v3"
+#define BEC_curve_c2pnb163v3_FIELD gf163_8_2_1_0
+#define BEC_curve_c2pnb163v3_CONSTANTS \
+    .a.w = {0x5447e32ae456b50e, 0x3e25a256a007699f, 0x7a526c63d}, \
+    .b.w = {0x5b48feeb4854252b, 0xeb99e238fd6f1bf9, 0x3f7061798}, \
+    .root_b.w = {0x5f20e58d098c99c8, 0x3da1a2ca2f002e1c, 0x3b8d19548}, \
+    .fourth_root_b.w = {0x5b7a3f3af68e22c5, 0x1e380c7a60b6679a, 0x655c454e4}, \
+    .G.x.w = {0x524775f98cdebdcb, 0x574d0bdecf8a22e6, 0x2f9f87b7c}, \
+    .G.y.w = {0x718b893df59a05d0, 0x155e17ea48eb3ff3, 0x5b935590c}, \
+    .n.w = {0x140f110aff961309, 0xfffffffffffe1aee, 0x3ffffffff}, \
+    .h.w = {2}, \
+    .order_bits = 162, \
+    .order_bytes = 21, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xc5bb791edc2694c7, 0x7b97f153b1a51de6, 0xeec5365f957dc6e8}, \
+    .montgomery.B.w = {0x401a7b3dc0000000, 0x79447afc3bbd}, \
+    .montgomery.B_squared.w = {0x6b68c6bd13a6a3aa, 0x90ff59f7c237b03e, 0x122322c91}, \
+    .montgomery.inverse_scale.w = {0x9ecf700000000000, 0x1e511ebf0eef5006},
+
+#define BEC_curve_c2tnb191v1_NAMES "c2tnb191v1", "1.2.840.10045.3.0.5"
+#define BEC_curve_c2tnb191v1_NAME "c2tnb191v1"
+#define BEC_curve_c2tnb191v1_FIELD gf191
+#define BEC_curve_c2tnb191v1_CONSTANTS \
+    .a.w = {0x276b649ef7526267, 0x6a68f56554e12640, 0x2866537b67675263}, \
+    .b.w = {0x5462f5de0aa185ec, 0x67b0081b9495a3d9, 0x2e45ef571f00786f}, \
+    .root_b.w = {0x30747c5d519990fa, 0x5cb3c8035997c20, 0x70f130675c2388da}, \
+    .fourth_root_b.w = {0x54693968c2ae84ac, 0x44620a8645ef546d, 0x4c4525ab0b684a64}, \
+    .G.x.w = {0x9137f2c84ae1aa0d, 0xc4f299d7b21a9c36, 0x36b3daf8a23206f9}, \
+    .G.y.w = {0x2418ea0ef98018fb, 0x332932e70ea245ca, 0x765be73433b3f95e}, \
+    .n.w = {0xc39067c893bbb9a5, 0x4a20e90, 0x4000000000000000}, \
+    .h.w = {2}, \
+    .order_bits = 191, \
+    .order_bytes = 24, \
+    .cofactor = 2, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xfd5fc0116ebb79d3, 0x82156ff3aa2d14f, 0xf42db8134b5b6e4b}, \
+    .montgomery.B.w = {0xb54ec8a644ccd311, 0xfffffffff219d44d, 0x3fffffffffffffff}, \
+    .montgomery.B_squared.w = {0x195f8ac3bade4590, 0x1acd8c3551c19aa7, 0x15770af6282d420}, \
+    .montgomery.inverse_scale.w = {0x246e18d9ad27b9a5, 0xffffed77ca5f004f, 0x3fffffffffffffff},
+
+#define BEC_curve_c2tnb191v2_NAMES "c2tnb191v2", "1.2.840.10045.3.0.6"
+#define BEC_curve_c2tnb191v2_NAME "c2tnb191v2"
+#define BEC_curve_c2tnb191v2_FIELD gf191
+#define BEC_curve_c2tnb191v2_CONSTANTS \
+    .a.w = {0x71274f89ff01e718, 0xb7666d1366ea4320, 0x401028774d7777c7}, \
+    .b.w = {0xd19700c362c46a01, 0xb6249c99182b7c8c, 0x620048d28bcbd03}, \
+    .root_b.w = {0xf721acb3f6228481, 0x89095872a16eda4b, 0x140a6ee1d4aa276a}, \
+    .fourth_root_b.w = {0x5574ecb36c9f5121, 0xd4edd5880f380acc, 0x37c8f57a225c7b3}, \
+    .G.x.w = {0x789e81e2c9e3bf10, 0x5a87926aad83fd28, 0x3809b2b7cc1b28cc}, \
+    .G.y.w = {0x1cf37aec437d668a, 0xdbf01760d9213a3e, 0x17434386626d14f3}, \
+    .n.w = {0x9f652824e06b8173, 0x50508cb8, 0x2000000000000000}, \
+    .h.w = {4}, \
+    .order_bits = 190, \
+    .order_bytes = 24, \
+    .cofactor = 4, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x52cbc76c52aa7445, 0x90c56e35ed3a6f36, 0xf66e881e2e80b40f}, \
+    .montgomery.B.w = {0xa43be6fddd0f75db, 0xfffffffdcdcc26f3, 0x1fffffffffffffff}, \
+    .montgomery.B_squared.w = {0x68e82a7a10c721ca, 0xf81399cedac69c8f, 0xc9c52e91752f312}, \
+    .montgomery.inverse_scale.w = {0x5e3e24c8d4d38173, 0xfffd7d7bea8b918f, 0x1fffffffffffffff},
+
+#define BEC_curve_c2tnb191v3_NAMES "c2tnb191v3", "1.2.840.10045.3.0.7"
+#define BEC_curve_c2tnb191v3_NAME "c2tnb191v3"
+#define BEC_curve_c2tnb191v3_FIELD gf191
+#define BEC_curve_c2tnb191v3_CONSTANTS \
+    .a.w = {0x77a777e7e7e77fcb, 0x221056911c77d77e, 0x6c01074756099122}, \
+    .b.w = {0x94d90f32ad3f15e8, 0x89efef8db459f663, 0x71fe1af926cf8479}, \
+    .root_b.w = {0xe4eb37582b88d6b8, 0x8a35e70739865bf8, 0x4f3e5b86affac2d5}, \
+    .fourth_root_b.w = {0x9d9e750543334324, 0xcf527a9851edcf99, 0x3739ff98b4d1693e}, \
+    .G.x.w = {0x5009e66e38a926dd, 0x89de8746e7178601, 0x375d4ce24fde4344}, \
+    .G.y.w = {0xe0a77cd7127b06be, 0x985999366e6ad34c, 0x545a39176196575d}, \
+    .n.w = {0x6812bfb6288a3ea3, 0x55555555610c0b19, 0x1555555555555555}, \
+    .h.w = {6}, \
+    .order_bits = 189, \
+    .order_bytes = 24, \
+    .cofactor = 6, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x53810a58022c9af5, 0x4da7a8b52ef7ab10, 0x5052e5ed7c0964c4}, \
+    .montgomery.B.w = {0x8731c32c420f4eff, 0x55555554d47b85e8, 0x1555555555555555}, \
+    .montgomery.B_squared.w = {0xada840097f04e527, 0xcf8a3d473e4066c0, 0xd2e6343923ee451}, \
+    .montgomery.inverse_scale.w = {0x6b88d93b38e63ea3, 0x5554c8c4dbdb2a38, 0x1555555555555555},
+
+#define BEC_curve_c2tnb239v1_NAMES "c2tnb239v1", "1.2.840.10045.3.0.11"
+#define BEC_curve_c2tnb239v1_NAME "c2tnb239v1"
+#define BEC_curve_c2tnb239v1_FIELD gf239_36_0
+#define BEC_curve_c2tnb239v1_CONSTANTS \
+    .a.w = {0x877578125778ac76, 0x6756f543423e8d27, 0x5431123a46b80890, 0x32010857077c}, \
+    .b.w = {0x1fc383c422aa8c16, 0x2f30f4327c0ca3f3, 0xf392b012edefb339, 0x790408f2eeda}, \
+    .root_b.w = {0x34e4e2133c499172, 0xa1d20cacd444bb55, 0x78e747eac471c5f, 0x722a8481dfd6}, \
+    .fourth_root_b.w = {0x1c22ea5be1b84b93, 0x85c021fe32ee2b6f, 0xc5a6b99be5c6c562, 0x2459fcf4517b}, \
+    .G.x.w = {0x7e7c86038552e91d, 0x6ef7e5f5c156e16b, 0x2e7c0a96d3fd5b70, 0x57927098fa93}, \
+    .G.y.w = {0x71649fc7a9616305, 0xe469c3c7744ea9a9, 0x3fecf6f1a16b268d, 0x61d8ee5077c3}, \
+    .n.w = {0x4993f1cad666e447, 0xf4d42ffe1492a, 0, 0x200000000000}, \
+    .h.w = {4}, \
+    .order_bits = 238, \
+    .order_bytes = 30, \
+    .cofactor = 4, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x78741778c5aa7a89, 0x99ec08a376c5c6ca, 0x624a8596accd65a9, \
+        0xe6e2c1771585b5ae}, \
+    .montgomery.B.w = {0xbb3d3e93b42ee447, 0x95f74e38b68efc8a, 0xffffffffffffff85, 0x1fffffffffff}, \
+    .montgomery.B_squared.w = {0x810dd2a633cf73f, 0x166af520c4ac069d, 0x554214ba7da42090, 0x17423917dacd}, \
+    .montgomery.inverse_scale.w = {0x7cb768ead666e447, 0x3e627f9cd630fcf, 0xfffffffffe1657a0, \
+        0x1fffffffffff},
+
+#define BEC_curve_c2tnb239v2_NAMES "c2tnb239v2", "1.2.840.10045.3.0.12"
+#define BEC_curve_c2tnb239v2_NAME "c2tnb239v2"
+#define BEC_curve_c2tnb239v2_FIELD gf239_36_0
+#define BEC_curve_c2tnb239v2_CONSTANTS \
+    .a.w = {0x266479b75654e65f, 0x6325d45313af0766, 0x67fae42398569b74, 0x4230017757a7}, \
+    .b.w = {0x45722f03eacdb74b, 0xcf2e3ff8775285b5, 0xcff0cd82b2c14a2f, 0x5037ea654196}, \
+    .root_b.w = {0xb27cfc30f8045a74, 0xd3c78b96bcb04983, 0x701291e97bee3dfa, 0x3a21aff56992}, \
+    .fourth_root_b.w = {0xdb16649dddf7e60a, 0x34413f94c459da7c, 0x2d4a50b4fa5634e0, 0x649884193b56}, \
+    .G.x.w = {0xf5709f200c4ca205, 0x76d2b900b7d7ef31, 0x69c8dc47a08534fe, 0x28f9d04e9000}, \
+    .G.y.w = {0x53f7fa6e227ec833, 0x2c71a99362567d54, 0xf3b5a03bad9dd75e, 0x5667334c45af}, \
+    .n.w = {0xe3fcdf154624522d, 0x553c6f2885259c31, 0x5555555555555555, 0x155555555555}, \
+    .h.w = {6}, \
+    .order_bits = 237, \
+    .order_bytes = 30, \
+    .cofactor = 6, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xae9e52bb8572325b, 0xe0b2478fc3f28a44, 0x91a8254a711ef256, \
+        0x677720c29a4f02ec}, \
+    .montgomery.B.w = {0x8b00b64c25e40000, 0xca19c23cada95025, 298}, \
+    .montgomery.B_squared.w = {0xc3cc6ea748927fce, 0x9e6f0056ea0e2037, 0xa9aa185a8ee5bd2d, 0x90e3e226535}, \
+    .montgomery.inverse_scale.w = {0xd930979000000000, 0x8f2b6a540962c02, 0x4ab2867},
+
+#define BEC_curve_c2tnb239v3_NAMES "c2tnb239v3", "1.2.840.10045.3.0.13"
+#define BEC_curve_c2tnb239v3_NAME "c2tnb239v3"
+#define BEC_curve_c2tnb239v3_FIELD gf239_36_0
+#define BEC_curve_c2tnb239v3_CONSTANTS \
+    .a.w = {0x87666d8766c66a9f, 0x76b66999176666e6, 0x67766d6676f778e6, 0x1238774666a}, \
+    .b.w = {0x41b8e44111de1d40, 0x7ed587f519c5ecb5, 0x6a435199acfc5106, 0x6a941977ba9f}, \
+    .root_b.w = {0xef3f5baf0df7782f, 0x20865f4789d52ed2, 0xb3ff2ca1ec22400b, 0x44caef3bc512}, \
+    .fourth_root_b.w = {0x2fb1f2afbb6acda, 0x67a8b5b45f21a081, 0x91c2e4a2f542a32d, 0x32632e652bee}, \
+    .G.x.w = {0xd539bf1bde4e9c92, 0xfde903977d42b146, 0x9c4e89913ce3530b, 0x70f6e9d04d28}, \
+    .G.y.w = {0x37c816d80b79f461, 0xd7fe59a35608f338, 0x1305b9004dce5c0e, 0x2e5a0eaf6e5e}, \
+    .n.w = {0x3ef9888b8a0e4cff, 0xccac4912d2d9df90, 0xcccccccccccccccc, 0xccccccccccc}, \
+    .h.w = {10}, \
+    .order_bits = 236, \
+    .order_bytes = 30, \
+    .cofactor = 10, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0xf508299e62374d01, 0xd6adafb5521fcc1, 0xf876858066c208f4, \
+        0xf1da596d5dbc6af4}, \
+    .montgomery.B.w = {0x551936e1fc140000, 0x4a8786fa88bb1481, 650}, \
+    .montgomery.B_squared.w = {0xd050342b1b751971, 0xc437c38fb259b8e8, 0xecbafb4adcf00d56, 0x53a03aaed74}, \
+    .montgomery.inverse_scale.w = {0xdb87f05000000000, 0x1bea22ec52055464, 0xa292a1e},
+
+#define BEC_curve_c2tnb359v1_NAMES "c2tnb359v1", "1.2.840.10045.3.0.18"
+#define BEC_curve_c2tnb359v1_NAME "c2tnb359v1"
+#define BEC_curve_c2tnb359v1_FIELD gf359
+#define BEC_curve_c2tnb359v1_CONSTANTS \
+    .a.w = {0x549016a96656a557, 0x67d223a5e05656fb, 0x56f19556a04616b5, 0x17d946567c466755, \
+        0x4b20754f356ea920, 0x5667676a65}, \
+    .b.w = {0x6329e70680231988, 0x345626089687742b, 0x5d8ca445805d39bc, 0xdb075d52b6947d13, \
+        0x7c49363f1fe7f5b6, 0x2472e2d019}, \
+    .root_b.w = {0xdee17c15bd8246ad, 0xd3fc66f5f22b0f56, 0x52a2c8c5e9677bf6, 0x5d31a148def56d18, \
+        0x178bb6b0f2d4292b, 0x58608ffb0}, \
+    .fourth_root_b.w = {0x999a8a37f82a2261, 0xf518efb4c08b9bda, 0x91e320f47164ce11, 0x85b6fdf7349bc60e, \
+        0xc59af961d0fa2d52, 0x2239aa584a}, \
+    .G.x.w = {0x7c07a2239b1b097, 0xdf9c6bdcde98e8e7, 0x2e163aced4ed2401, 0x79daee3841366a13, \
+        0x7767e7ede0f1fdaa, 0x3c258ef304}, \
+    .G.y.w = {0xe211305a407104bd, 0xdc7868fe57e4ae2d, 0x4fae7bf44ea82365, 0x791dd804963948f3, \
+        0x547048121e9c95f3, 0x53d7e08529}, \
+    .n.w = {0x719e74f490758d3b, 0x892c20a7eb964fe7, 0x6bc9fb8f6b85c556, 0xca1af286bca1af28, \
+        0x1af286bca1af286b, 0x1af286bca}, \
+    .h.w = {76}, \
+    .order_bits = 353, \
+    .order_bytes = 45, \
+    .cofactor = 76, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x538cf745bfea3c0d, 0x7b801f7e8bdf1e1f, 0x63fb7e3851f965c2, \
+        0x3f0ec3160d73c96, 0x8e621288293c054d, 0xe682c99614ec5441}, \
+    .montgomery.B.w = {0xca3a3424f8000000, 0x4c1ec08e9489ea8e, 0xd82892d49e8dcc9c, 0x12a2}, \
+    .montgomery.B_squared.w = {0x1748a4ae54f2e73f, 0x5548bf7e0c683973, 0xd9622546fec8f66f, \
+        0xdaadcf31f024058e, 0x81860ba3cdb98fa2, 0x5b16aab5}, \
+    .montgomery.inverse_scale.w = {0x4f80000000000000, 0xe9489ea8eca3a342, 0x49e8dcc9c4c1ec08, \
+        0x12a2d82892d},
+
+#define BEC_curve_c2tnb431r1_NAMES "c2tnb431r1", "1.2.840.10045.3.0.20"
+#define BEC_curve_c2tnb431r1_NAME "c2tnb431r1"
+#define BEC_curve_c2tnb431r1_FIELD gf431_120_0
+#define BEC_curve_c2tnb431r1_CONSTANTS \
+    .a.w = {0x68df104de296cd8f, 0x957f6c6feacd6154, 0xddf620b0eb9906d0, 0xad2cf32a0cadbdc9, \
+        0x5d8a85395b236cc4, 0xfc0e234caf046c6a, 0x1a827ef00dd6}, \
+    .b.w = {0x381fb5d807bf2618, 0xa8dd731b107a9962, 0x9a5a919b626d4e50, 0x37ddc9deda982a67, \
+        0x7f5485b04ceb8682, 0x7d8b154359abfb1b, 0x10d9b4a3d904}, \
+    .root_b.w = {0x1322599f2b44dd55, 0x7f51b5573a96050b, 0xf179d1d5fe34a920, 0xa563ca1f524d61d2, \
+        0xfe5b7f7c5ca5307, 0x538ed750e5060e8a, 0x67b8ae3b61c7}, \
+    .fourth_root_b.w = {0xb1e1f14c67b1362b, 0x394e20eb0ea984dd, 0xd2fcb2203b7fb8d3, 0x3152b70a0b4259b, \
+        0xd9f7da43ee70c179, 0x66a3a02f2f22bf05, 0x64f5bbe9bb31}, \
+    .G.x.w = {0xc247b0dbd70ce6b7, 0xe965361f6c2999c0, 0xa658ef8c21e7c5ef, 0x4758714e8a87bbf2, \
+        0x22feca701be4f50f, 0xa99de161d2f40926, 0x120fc05d3c67}, \
+    .G.y.w = {0x9b625d6a598b3760, 0xbc4c2f947a7de1a8, 0x591f3e8f6addcbb0, 0xb7e485e7bce41f6b, \
+        0x3c451b302c9346d9, 0x6f8d5fa2c255745d, 0x20d0af8903a9}, \
+    .n.w = {0x161cc149c1ad4a91, 0x5ec68d3587fec60d, 0xc313fab50589703b, 0x340340340340323, \
+        0x4034034034034034, 0x3403403403403403, 0x340340340}, \
+    .h.w = {0x2760}, \
+    .order_bits = 418, \
+    .order_bytes = 53, \
+    .cofactor = 0x2760, \
+    .mu = 0, \
+    .montgomery.minus_inverse.w = {0x4f17cd279ef0498f, 0xe7d6f7bb1a970529, 0xab75b7a84c120ae1, \
+        0x4b92e2236ee9999e, 0xc92014440523421f, 0xdf8fde48ae8f5c5d, 0xd2ed529c757f561b}, \
+    .montgomery.B.w = {0x8fabf14fe5400000, 0xc86a60937972a78a, 0xd08bf8b9bc986c0f, 0x8bfbd9aa0}, \
+    .montgomery.B_squared.w = {0x623e1510c134b6db, 0x882bd9b6b98ef745, 0x8184c7b8a1b68ae7, \
+        0x5792a27750f19b5, 0xbd534f01727c8b12, 0x8c1657ad6aec3d52, 0x3b6300e8}, \
+    .montgomery.inverse_scale.w = {0xe540000000000000, 0x7972a78a8fabf14f, 0xbc986c0fc86a6093, \
+        0xbfbd9aa0d08bf8b9, 8},
+
+#define BEC_curve_wap_wsg_idm_ecid_wtls1_NAMES "wap-wsg-idm-ecid-wtls1", "wtls1", "2.23.43.1.4.1"
+#define BEC_curve_wap_wsg_idm_ecid_wtls1_NAME "wap-wsg-idm-ecid-wtls1"
+#define BEC_curve_wap_wsg_idm_ecid_wtls1_FIELD gf113
+#define BEC_curve_wap_wsg_idm_ecid_wtls1_CONSTANTS \
+    .a.w = {1}, \
+    .b.w = {1}, \
+    .root_b.w = {1}, \
+    .fourth_root_b.w = {1}, \
+    .G.x.w = {0x97e5d5c270780617, 0x1667979a40ba4}, \
+    .G.y.w = {0x630e08785cebcc15, 0xf44b4af1ecc2}, \
+    .n.w = {0xfffdbf91af6dea73, 0xffffffffffff}, \
+    .h.w = {2}, \
+    .order_bits = 112, \
+    .order_bytes = 14, \
+    .cofactor = 2, \
+    .mu = 1, \
+    .montgomery.minus_inverse.w = {0xa72b66ff6f523545, 0xe2331ee2bbac244a}, \
+    .montgomery.B.w = {0x406e5092158d0000, 2}, \
+    .montgomery.B_squared.w = {0x212fbd48a8239130, 0x9a1ab7e0a60c}, \
+    .montgomery.inverse_scale.w = {0xb942485634000000, 0x901}, \
+    .tau.minus_delta[0][0] = {0x111ab93718fd171}, \
+    .tau.minus_delta[0][1] = {0x86955b6835d32c}, \
+    .tau.minus_delta[1][0] = {0xffbcb5524be5166a}, \
+    .tau.minus_delta[1][1] = {0xce60e5bd74e7db}, \
+    .tau.inverse[0] = {0x4d0c7ef5203ecf9c, 0x9f1a428b1824fe2f, 0xffffffffffffff31, 0xffffffffffffffff}, \
+    .tau.inverse[1] = {0x7af9e66385549e6d, 0xb5524be51669ff68, 0xffffffffffffffbc, 0xffffffffffffffff},
 
 #define BEC_curve_toy5k0_NAMES "toy5k0"
 #define BEC_curve_toy5k0_NAME "toy5k0"

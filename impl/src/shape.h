@@ -27,8 +27,12 @@
 #define SPARE (64 * N - M)
 #define TOP_MASK (UINT64_MAX >> SPARE)
 
-/* Replacing z^M by r(z) lowers a degree by M - K3, so clearing this many bits takes FOLDS(bits) rounds. */
-#define FOLDS(bits) (((bits) + M - K3 - 1) / (M - K3))
+/* To clear the top bits t of a polynomial, add q f for the q that has q + Sq = t, where S is the sum over the
+ * taps of the shift to the right by M - TAP(i). Then q = (1 + S)(1 + S^2)(1 + S^4)... t, and S^(2^j) shifts
+ * by GAP(i, j). No shift within t is left after QUOTIENT_ROUNDS factors, and for most f there is none at all.
+ */
+#define GAP(i, j) ((M - TAP(i)) << (j))
+#define QUOTIENT_ROUNDS 7
 
 #define KERNEL(name) BEC_PASTE(BEC_PASTE(BEC_PASTE(bec_, BEC_FIELD), BEC_PASTE(_, BACKEND)), _##name)
 

@@ -14,9 +14,10 @@ from taucheck.spec.registry import BUILT_IN
 VARIANTS = [variant for op in operations().values() for variant in op.variants.values()]
 
 
-def test_there_are_ten_fields_and_seventeen_curves():
-    assert [field.m for field in BUILT_IN.fields()] == [127, 163, 193, 233, 239, 283, 359, 409, 571, 701]
-    assert len(BUILT_IN.curves()) == 17
+def test_the_default_fields_and_curves():
+    degrees = [127, 163, 193, 233, 239, 257, 283, 359, 409, 431, 571, 701]
+    assert [field.m for field in BUILT_IN.fields()] == degrees
+    assert len(BUILT_IN.curves()) == 19
     assert sum(bool(curve.nist) for curve in BUILT_IN.curves()) == 10
 
 

@@ -90,7 +90,15 @@ static bool full_size(const bec_call *call) {
     return 64 * call->field->words < 2 * call->field->m;
 }
 
+static bool comb_fits(const bec_call *call) {
+    return call->field->m <= BEC_COMB_MAX_DEGREE;
+}
+
 #ifdef BEC_X86_VARIANTS
+static bool comb128_fits(const bec_call *call) {
+    return bec_with_clmul(call) && comb_fits(call);
+}
+
 static bool five_words(const bec_call *call) {
     return bec_with_clmul(call) && call->field->words == 5;
 }
@@ -116,12 +124,12 @@ BEC_ROWS(field_products) = {
     {OPERATION(mul_loose, "wide wide", ONE)},
 
     VARIANT(mul, "integer", bec_fe_binary, bec_fe_mul, portable),
-    VARIANT(mul, "comb", bec_fe_binary, bec_fe_mul_comb_vartime, NULL),
+    VARIANT(mul, "comb", bec_fe_binary, bec_fe_mul_comb_vartime, comb_fits),
     VARIANT(mul, "right-to-left", bec_fe_binary, bec_fe_mul_right_to_left_vartime, NULL),
     VARIANT(mul_ab_ac, "karatsuba", ab_ac, bec_fe_mul_ab_ac, karatsuba),
-    VARIANT(mul_ab_ac, "comb", ab_ac, bec_fe_mul_ab_ac_comb_vartime, NULL),
+    VARIANT(mul_ab_ac, "comb", ab_ac, bec_fe_mul_ab_ac_comb_vartime, comb_fits),
     VARIANT(mul_ab_cd, "karatsuba", ab_cd, bec_fe_mul_ab_cd, karatsuba),
-    VARIANT(mul_ab_cd, "comb", ab_cd, bec_fe_mul_ab_cd_comb_vartime, NULL),
+    VARIANT(mul_ab_cd, "comb", ab_cd, bec_fe_mul_ab_cd_comb_vartime, comb_fits),
     {.op = "field.mul_wide", .variant = "karatsuba", .applies = karatsuba},
     VARIANT(sqr, "spread", bec_fe_unary, bec_fe_sqr, portable),
     VARIANT(sqr_add_mul, "eager", ternary, bec_fe_sqr_add_mul_eager, NULL),
@@ -133,12 +141,12 @@ BEC_ROWS(field_products) = {
     VARIANT(reduce, "lr2", bec_fe_reduction, bec_fe_reduce_lr2, NULL),
 #ifdef BEC_X86_VARIANTS
     VARIANT(mul, "karatsuba", bec_fe_binary, bec_fe_mul, bec_with_clmul),
-    VARIANT(mul, "comb128", bec_fe_binary, bec_fe_mul_comb128_vartime, bec_with_clmul),
+    VARIANT(mul, "comb128", bec_fe_binary, bec_fe_mul_comb128_vartime, comb128_fits),
     VARIANT(mul, "karat-rec", bec_fe_binary, bec_fe_mul_karat_rec, bec_with_clmul),
     VARIANT(mul, "five-words", bec_fe_binary, bec_fe_mul_five_words, five_words),
-    VARIANT(mul_ab_ac, "comb128", ab_ac, bec_fe_mul_ab_ac_comb128_vartime, bec_with_clmul),
+    VARIANT(mul_ab_ac, "comb128", ab_ac, bec_fe_mul_ab_ac_comb128_vartime, comb128_fits),
     VARIANT(mul_ab_ac, "karat-rec", ab_ac, bec_fe_mul_ab_ac_karat_rec, bec_with_clmul),
-    VARIANT(mul_ab_cd, "comb128", ab_cd, bec_fe_mul_ab_cd_comb128_vartime, bec_with_clmul),
+    VARIANT(mul_ab_cd, "comb128", ab_cd, bec_fe_mul_ab_cd_comb128_vartime, comb128_fits),
     VARIANT(mul_ab_cd, "karat-rec", ab_cd, bec_fe_mul_ab_cd_karat_rec, bec_with_clmul),
     VARIANT(sqr, "shuffle", bec_fe_unary, bec_fe_sqr_shuffle, bec_with_clmul),
     VARIANT(sqr, "clmul", bec_fe_unary, bec_fe_sqr_clmul, bec_with_clmul),

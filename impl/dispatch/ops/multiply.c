@@ -55,7 +55,7 @@ static bool doubling_is_compared(const bec_call *call) {
 
 static bool halving_is_compared(const bec_call *call) {
     const int w = call->parameter[0], system = call->parameter[1];
-    return system == LD || w == (system == AFFINE ? 2 : 4);
+    return bec_with_least_cofactor(call) && (system == LD || w == (system == AFFINE ? 2 : 4));
 }
 
 static bool kim_kim_applies(const bec_call *call) {
@@ -133,17 +133,21 @@ BEC_ROWS(multiply) = {
      .function = BEC_FUNCTION(membership, bec_affine_in_subgroup)},
     {.op = "point.member",
      .variant = "traces",
-     .function = BEC_FUNCTION(membership, bec_member_by_traces_vartime)},
-    {.op = "point.halve", .variant = "fong", .function = BEC_FUNCTION(bec_point_unary, bec_halve_vartime)},
+     .function = BEC_FUNCTION(membership, bec_member_by_traces_vartime),
+     .applies = bec_with_least_cofactor},
+    {.op = "point.halve",
+     .variant = "fong",
+     .function = BEC_FUNCTION(bec_point_unary, bec_halve_vartime),
+     .applies = bec_with_least_cofactor},
     {MUL(wnaf, "w=4|2|3|5|6,system=" SYSTEMS "|ld_lazy"), .applies = doubling_is_compared},
     {MUL(wnaf_kim_kim, "w=4,system=" KIM_KIM_SYSTEMS), .applies = kim_kim_applies},
     {MUL(halve_rtl, "w=4|2|3|5,system=" SYSTEMS), .applies = halving_is_compared},
-    {MUL(halve_ltr, "w=5|2|4")},
-    {MUL(parallel, "w=4,system=ld|lambda,split=50|60")},
+    {MUL(halve_ltr, "w=5|2|4"), .applies = bec_with_least_cofactor},
+    {MUL(parallel, "w=4,system=ld|lambda,split=50|60"), .applies = bec_with_least_cofactor},
     {MUL(ladder, "form=plain|lazy|ab_ac|ab_cd")},
     {MULGEN(comb)},
-    {MULGEN(comb_halve)},
+    {MULGEN(comb_halve), .applies = bec_with_least_cofactor},
     {MUL2(interleave)},
-    {MUL2(interleave_halve)},
+    {MUL2(interleave_halve), .applies = bec_with_least_cofactor},
     {0},
 };

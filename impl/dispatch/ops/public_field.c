@@ -1,23 +1,12 @@
-/* The public field functions, as the variant `public` of each operation. They need a curve over the field. */
+/* The public field functions, as the variant `public` of each operation. */
 #include "dispatch.h"
 
 typedef bec_status unary_function(const bec_curve *, bec_element *, const bec_element *);
 typedef bec_status binary_function(const bec_curve *, bec_element *, const bec_element *,
                                    const bec_element *);
 
-static const bec_curve *curve_over(const bec_field *F) {
-    const bec_curve *C = NULL;
-    for (size_t i = 0; (C = bec_curve_at(i, F->backend)) != NULL && C->field != F;)
-        i++;
-    return C;
-}
-
-static bool has_curve(const bec_call *call) {
-    return curve_over(call->field) != NULL;
-}
-
 static bec_status run(const bec_call *call, size_t count) {
-    const bec_curve *C = curve_over(call->field);
+    const bec_curve *C = &(const bec_curve){.field = call->field}; /* they read no more of their curve */
     uint8_t bytes[BEC_MAX_FIELD_SIZE];
     bec_element x[2];
     bec_status status = BEC_OK;
@@ -47,7 +36,6 @@ static bec_status binary(const bec_call *call) {
 #define ROW(name, shape)    \
     {.op = "field." #name,  \
      .variant = "public",   \
-     .applies = has_curve,  \
      .admits_itself = true, \
      .handler = (shape),    \
      .function = BEC_FUNCTION(shape##_function, bec_element_##name)}

@@ -156,8 +156,9 @@ static bec_status recode_by_default(const bec_call *call) {
     return recode_with(call, &D);
 }
 
-#define OPERATION(name, kinds, result) \
-    .op = "tau." name, .on_curve = true, .args = (kinds), .results = (result), .applies = bec_on_koblitz
+#define OPERATION(name, kinds, result)                                         \
+    .op = "tau." name, .on_curve = true, .args = (kinds), .results = (result), \
+    .applies = bec_on_papers_koblitz
 #define VARIANT(name, which) .op = "tau." name, .variant = (which)
 #define RECODER(widths, name)                                                                    \
     .parameters = "w=" widths ",scheme=hmv|yu-xu", .applies = has_own_digits, .handler = recode, \

@@ -16,7 +16,7 @@ static bec_precomputation precomputation(int w, int scheme, int coordinates, int
 }
 
 static bool exists(const bec_call *call, bec_precomputation how) {
-    return bec_on_koblitz(call) && how.scheme != NULL &&
+    return bec_on_papers_koblitz(call) && how.scheme != NULL &&
            (how.form != BEC_TABLE_DIRECT || (how.system->kind == BEC_LD && how.pm));
 }
 
@@ -125,7 +125,7 @@ BEC_ROWS(tau_mul) = {
      .on_curve = true,
      .args = "point",
      .results = "points",
-     .applies = bec_on_koblitz,
+     .applies = bec_on_papers_koblitz,
      .handler = table_by_default},
     {.op = "tau.table",
      .variant = "scheme",
@@ -136,7 +136,7 @@ BEC_ROWS(tau_mul) = {
      .on_curve = true,
      .args = "digits point",
      .results = "point",
-     .applies = bec_on_koblitz,
+     .applies = bec_on_papers_koblitz,
      .admit = admit_evaluate,
      .handler = evaluate_by_default},
     {.op = "tau.evaluate",
@@ -156,12 +156,12 @@ BEC_ROWS(tau_mul) = {
     {.op = "point.mulgen",
      .variant = "wtnaf",
      .parameters = "w=8|6,s=4|2|1",
-     .applies = bec_on_koblitz,
+     .applies = bec_on_papers_koblitz,
      .handler = fixed},
     {.op = "point.mul2",
      .variant = "wtnaf",
      .parameters = "wg=8|6,w=5|4,s=2|1|4",
-     .applies = bec_on_koblitz,
+     .applies = bec_on_papers_koblitz,
      .handler = multiply_2},
     {0},
 };

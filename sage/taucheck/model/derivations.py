@@ -12,9 +12,7 @@ from typing import Any
 from taucheck.model import structures
 from taucheck.model.runtime import GF, ZZ, EllipticCurve, PolynomialRing
 from taucheck.spec.parameters import Curve, Domain, Field
-
-EMBEDDING_BOUND = 100
-"""A pairing moves logarithms into GF(2^(mB)), for the embedding degree B, which must not be small."""
+from taucheck.spec.validation import EMBEDDING_BOUND, transfers
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,6 @@ def _polynomial(field: Field) -> str | None:
     exponents = list(field.exponents)
     if exponents != sorted(set(exponents), reverse=True) or min(exponents) < 0:
         return f"the exponents {exponents} are not natural numbers in decreasing order"
-    if field.m % 2 == 0:
-        return f"the degree {field.m} is even, so the half-trace solves no equation"
     f = PolynomialRing(GF(2), "z")(ZZ(field.modulus).bits())
     return None if f.is_irreducible() else f"f has the factor {f.factor()[0][0]}"
 
@@ -72,9 +68,9 @@ def _group_order(curve: Curve) -> str | None:
 def _cofactor(curve: Curve) -> str | None:
     """A point is a double exactly when Tr(x) = Tr(a). So T = (0, √b) is one exactly when Tr(a) = 0."""
     F = structures.field(curve)
-    expected = 2 if F.trace(F.element(curve.a)) else 4
-    if curve.h != expected or curve.n % 2 == 0:
-        return f"h = {curve.h}; halving and the subgroup test need an odd n and, for this a, h = {expected}"
+    trace = F.trace(F.element(curve.a))
+    if curve.n % 2 == 0 or curve.h % 2 or (curve.h % 4 == 0) == bool(trace):
+        return f"h = {curve.h}, n is {'odd' if curve.n % 2 else 'even'} and Tr(a) = {trace}"
     return None
 
 
@@ -85,7 +81,7 @@ def _transfer(curve: Curve) -> str | None:
     return None if ZZ(curve.field.m).is_prime() else f"the degree {curve.field.m} is composite"
 
 
-POLYNOMIAL = Claim("polynomial", "f is irreducible, of odd degree", "Sage's irreducibility test", _polynomial)
+POLYNOMIAL = Claim("polynomial", "f is irreducible", "Sage's irreducibility test", _polynomial)
 CURVE_CLAIMS = (
     Claim("equation", "a, b and G are field elements, and b ≠ 0", "inspection", _equation, premise=True),
     Claim(
@@ -93,7 +89,7 @@ CURVE_CLAIMS = (
     ),
     Claim("generator", "G is on the curve, and nG = O", "Sage's group law", _generator),
     Claim("order", "the curve has h·n points", "PARI's point counting", _group_order),
-    Claim("cofactor", "n is odd; h = 2 if Tr(a) = 1, and h = 4 if not", "Sage's trace", _cofactor),
+    Claim("cofactor", "n is odd, h is even, and 4 divides h exactly if Tr(a) = 0", "Sage's trace", _cofactor),
 )
 TRANSFER = Claim(
     "transfer",
@@ -104,10 +100,11 @@ TRANSFER = Claim(
 
 
 def claims(domain: Domain) -> tuple[Claim, ...]:
-    """A toy curve is not meant to resist anything."""
+    """Nothing is claimed that the curve is known to lack: its user gets a warning instead."""
     if isinstance(domain, Field):
         return (POLYNOMIAL,)
-    return CURVE_CLAIMS if domain.field.toy else (*CURVE_CLAIMS, TRANSFER)
+    made = tuple(c for c in CURVE_CLAIMS if not (domain.composite and c.name in ("prime", "cofactor")))
+    return made if domain.field.toy or domain.composite or transfers(domain) else (*made, TRANSFER)
 
 
 def derive(domain: Domain) -> Iterator[tuple[Claim, str | None]]:

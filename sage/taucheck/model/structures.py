@@ -54,7 +54,26 @@ class Field:
     def trace(self, a: Element) -> int:
         return int(a.trace())
 
+    @cached_property
+    def trace_one(self) -> Element:
+        """The first power of z that has trace 1: for odd m, 1 itself."""
+        return next(self.z**i for i in range(self.m) if self.trace(self.z**i))
+
+    def solve(self, c: Element) -> Element:
+        """A root of x² + x = c, for Tr(c) = 0. The other is x + 1.
+
+        With Tr(δ) = 1, one is the sum of (c + c² + … + c^(2^(i−1)))·δ^(2^i) over 0 < i < m.
+        """
+        if self.m % 2:
+            return self.halftrace(c)
+        x, partial_trace, delta = self.zero, self.zero, self.trace_one
+        for _ in range(1, self.m):
+            partial_trace, delta = partial_trace * partial_trace + c, delta * delta
+            x += partial_trace * delta
+        return x
+
     def halftrace(self, a: Element) -> Element:
+        """For odd m."""
         total = a
         for _ in range((self.m - 1) // 2):
             a = a * a
@@ -95,7 +114,7 @@ class Curve:
         c = x + self.a + self.b / (x * x)
         if F.trace(c):
             raise Refused("no point of the curve has this abscissa")
-        root = F.halftrace(c)
+        root = F.solve(c)
         return self.point(x, x * (root if F.integer(root) % 2 == bit else root + 1))
 
     def in_subgroup(self, P: Point) -> bool:

@@ -8,7 +8,7 @@ import itertools
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 from taucheck.spec.backends import BACKENDS, having
@@ -20,9 +20,19 @@ Parameter: TypeAlias = int | str
 Parameters: TypeAlias = tuple[tuple[str, Parameter], ...]
 
 
+def _has(domain: Domain, trait: str) -> bool:
+    """One of the domain's `traits`, or a bound on the degree such as `m<=701` or `m>=5`."""
+    if trait.startswith("m<="):
+        return domain.field.m <= int(trait[3:])
+    if trait.startswith("m>="):
+        return domain.field.m >= int(trait[3:])
+    return trait in domain.traits
+
+
+@lru_cache(maxsize=4096)
 def _meets(where: tuple[str, ...], domain: Domain) -> bool:
     """Every condition must hold: a trait, or several joined by `|`, of which one must; `!` negates it."""
-    return all(domain.traits.isdisjoint(c.lstrip("!").split("|")) == c.startswith("!") for c in where)
+    return all(any(_has(domain, t) for t in c.lstrip("!").split("|")) != c.startswith("!") for c in where)
 
 
 @dataclass(frozen=True)
@@ -183,6 +193,9 @@ def _slots(texts: list[str]) -> tuple[Slot, ...]:
 @cache
 def operations() -> Mapping[str, Operation]:
     files = [tomllib.loads(p.read_text(encoding="utf-8")) for p in sorted(DATA.glob("operations/*.toml"))]
+    for file in files:  # a file's own `where` holds for each of its rows
+        for row in (*file.get("operation", ()), *file.get("variant", ())):
+            row["where"] = [*file.get("where", ()), *row.get("where", ())]
     found: dict[str, Operation] = {}
     for row in (row for file in files for row in file.get("operation", ())):
         row |= {"args": _slots(row["args"]), "results": _slots(row["results"])}

@@ -15,7 +15,7 @@ MAX_BATCH = 64
 MAX_DIGITS = 1024
 MAX_OCTETS = 1024
 
-_NATURAL = re.compile(r"(?:0[xX])?([0-9a-fA-F]+)")
+_NATURAL = re.compile(r"(?:0[xX])?([0-9a-fA-F]+|(?:[0-9a-fA-F]{2}:)+[0-9a-fA-F]{2})")
 _EMPTY = "-"
 
 
@@ -63,7 +63,7 @@ class Kind:
 
     def _digits(self, text: str, whole: str) -> str:
         if match := _NATURAL.fullmatch(text):
-            return match[1]
+            return match[1].replace(":", "")  # bytes as OpenSSL prints them
         raise BadInput(f"{quoted(whole)} is not {self.atom.value}")
 
     def _number(self, text: str) -> int:

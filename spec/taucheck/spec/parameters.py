@@ -66,8 +66,16 @@ class Field:
     @property
     def traits(self) -> frozenset[str]:
         """What the catalogue's `where` lists may ask of it."""
-        shape = "trinomial" if len(self.exponents) == 3 else "pentanomial"
-        return frozenset({self.name, shape, f"words={self.words}", "toy" if self.toy else "full-size"})
+        return frozenset(
+            {
+                self.name,
+                {3: "trinomial", 5: "pentanomial"}.get(len(self.exponents), "dense"),
+                "odd-degree" if self.m % 2 else "even-degree",
+                f"words={self.words}",
+                "toy" if self.toy else "full-size",
+                "beyond-libbec" if self.beyond_libbec else "libbec",
+            }
+        )
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,13 @@ class Curve:
     nist: str | None = None
     oid: str | None = None
     aliases: tuple[str, ...] = ()
+    composite: bool = False
+    """n is not prime, as on the two Oakley curves. A user's curve may not be so."""
+
+    @property
+    def numbers(self) -> tuple[object, ...]:
+        """What two curves share if they differ in their names alone."""
+        return self.field.exponents, self.a, self.b, self.gx, self.gy, self.n, self.h
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -99,6 +114,8 @@ class Curve:
     @property
     def beyond_libbec(self) -> str | None:
         """Why libbec cannot be built for it, if it cannot."""
+        if self.composite:
+            return f"libbec needs a generator of prime order, and {self.name} has none"
         return self.field.beyond_libbec
 
     @property
@@ -118,7 +135,9 @@ class Curve:
     def traits(self) -> frozenset[str]:
         """What the catalogue's `where` lists may ask of it."""
         a = f"a={self.a}" if self.a in (0, 1) else "a=general"
-        return self.field.traits | {self.name, a, f"h={self.h}", "koblitz" if self.koblitz else "random"}
+        kind, order = "koblitz" if self.koblitz else "random", "composite" if self.composite else "prime"
+        own = self.field.traits - {"libbec"} if self.beyond_libbec else self.field.traits
+        return own | {self.name, a, f"h={self.h}", kind, f"{order}-order"}
 
 
 Domain: TypeAlias = Field | Curve

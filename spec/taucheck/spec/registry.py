@@ -104,7 +104,18 @@ def _built_in() -> Registry:
             a, b, gx, gy, n = (int(row[key], 16) for key in ("a", "b", "gx", "gy", "n"))
             aliases = tuple(row.get("aliases", ()))
             domain = Curve(
-                row["name"], domain.field, a, b, gx, gy, n, row["h"], row.get("nist"), row.get("oid"), aliases
+                row["name"],
+                domain.field,
+                a,
+                b,
+                gx,
+                gy,
+                n,
+                row["h"],
+                row.get("nist"),
+                row.get("oid"),
+                aliases,
+                row.get("composite", False),
             )
             curves.append(domain)
         if row.get("default"):

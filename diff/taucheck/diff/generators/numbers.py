@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from taucheck.diff.generators.families import Family, Source, drawn, listed
 from taucheck.model import structures
+from taucheck.spec import polynomials
 from taucheck.spec.kinds import MAX_DIGITS
 from taucheck.spec.parameters import Curve, Field
 
@@ -44,7 +45,7 @@ def _patterns(width: int) -> list[Family]:
     """What matters to code that holds `width` bits in words."""
     full, starts = ones(width), range(0, width, WORD)
     edges = [i for start in starts[1:] for i in (start, start - 1)]
-    families = [
+    return [
         listed("top bit", [1 << width - 1, 1 << width - 1 | 1, full ^ full >> 3]),
         listed("all ones", [full, full - 1, full >> 1]),
         listed("bit at a word's edge", [1 << i for i in edges]),
@@ -58,7 +59,6 @@ def _patterns(width: int) -> list[Family]:
         drawn("long runs", lambda s: _runs(s, width)),
         drawn("short", lambda s: s.bits(1 + s.below(width))),
     ]
-    return [family for family in families if family.values or family.draw]  # toy sizes have one word
 
 
 def _too_wide(width: int, more: Iterable[int] = ()) -> Family:
@@ -74,14 +74,14 @@ def elements(field: Field) -> list[Family]:
 
     def of_trace(source: Source, trace: int) -> int:
         a = source.bits(m)
-        return a ^ F.trace(F.element(a)) ^ trace  # m is odd, so Tr(1) = 1
+        return a if F.trace(F.element(a)) == trace else a ^ F.integer(F.trace_one)
 
-    traced = [1 << i for i in range(1, m) if F.trace(F.element(1 << i))]
+    traced = [1 << i for i, trace in enumerate(polynomials.traces(f)) if trace and i]
     return [
         drawn("random", lambda s: s.bits(m)),
         listed("0", [0], essential=True),
         listed("1", [1], essential=True),
-        listed("small", [2, 3, 4, 7]),
+        listed("small", [a for a in (2, 3, 4, 7) if not a >> m]),
         *_patterns(m),
         listed("z^m, 1/z and √z", [tail, f >> 1, F.integer(F.z.sqrt())]),
         listed("square at the edge of reduction", [1 << (m + 1) // 2, 1 << m // 2, ones((m + 1) // 2)]),
@@ -121,12 +121,12 @@ def counts(field: Field) -> list[Family]:
     ]
 
 
-def _eigenvalue(curve: Curve) -> int:
-    """The λ with τG = λG. The ideal δ = (τ^m − 1)/(τ − 1) has norm n, so τ^m = 1 modulo it."""
+def _eigenvalue(curve: Curve) -> int | None:
+    """The λ with τG = λG, from τ^m = r0 + r1·τ = 1. None for the rare n that this does not settle."""
     r0, r1 = 1, 0
     for _ in range(curve.field.m):
         r0, r1 = -2 * r1, r0 + curve.mu * r1
-    return (1 - r0) * pow(r1, -1, curve.n) % curve.n
+    return (1 - r0) * pow(r1, -1, curve.n) % curve.n if r1 % curve.n else None
 
 
 def scalars(curve: Curve) -> list[Family]:
@@ -141,19 +141,23 @@ def scalars(curve: Curve) -> list[Family]:
         listed("2, 3 and 4", [2, 3, 4]),
         listed("edge of a window", [(1 << w) + d for w in range(3, 9) for d in (-1, 0, 1)]),
         # The last addition of a windowed method then meets an equal or an opposite point.
-        listed("near n", [n + sign * d for d in (2, 6, 14, 30, 3, 10, 18, 62) for sign in (-1, 1)]),
+        listed(
+            "near n",
+            [n + sign * d for d in (2, 6, 14, 30, 3, 10, 18, 62) for sign in (-1, 1) if d <= n or sign > 0],
+        ),
         listed("n/2", [(n + 1) // 2, (n - 1) // 2]),
         listed("multiple of n", [h * n, 2 * n, 2 * n + 1, 2 * n - 1, h * n - 1, h * n + 1, 3 * n]),
         listed("power of 2 near n", [1 << t - 1, 1 << t, ones(t - 1), ones(t), 1 << m, ones(m)]),
-        listed("short once halved", [pow(2, -e, n) * c % n for e in (t - 1, t, m) for c in (1, -1)]),
+        listed(
+            "short once halved", [pow((n + 1) // 2, e, n) * c % n for e in (t - 1, t, m) for c in (1, -1)]
+        ),
         listed("longest that must be answered", [ones(limit), 1 << limit - 1, ones(limit) // n * n]),
-        drawn("above n", lambda s: n + s.bits(limit) % ((1 << limit) - n)),
+        drawn("above n", lambda s: n + s.bits(limit) % max((1 << limit) - n, 1)),
         *(family for family in _patterns(t - 1) if family.name not in ("top bit", "all ones")),
         listed("too long", [1 << limit | 1, 1 << limit, 1 << WORD * curve.field.words | 1, n * n + 2]),
         listed("huge", [1 << HUGE - 1 | 1, ones(HUGE)]),
     ]
-    if curve.koblitz:
-        l = _eigenvalue(curve)
+    if curve.koblitz and (l := _eigenvalue(curve)):
         short = [l, -l, l + 1, l - 1, l * l - 1, pow(l, m - 1, n), pow(l, m // 2, n) + 1]
         families.append(listed("short in base τ", [k % n for k in short]))
     return families
@@ -212,7 +216,9 @@ def digests(curve: Curve) -> list[Family]:
         listed("empty", [b""], essential=True),
         listed("zeros", [bytes(32), bytes(1), bytes(size + 1)]),
         listed("all ones", [b"\xff" * length for length in (size, size + 1, size - 1, 128)]),
-        listed("n once truncated", [leftmost(e, curve) for e in (n, n - 1, n + 1, 1, 1 << t - 1)]),
+        listed(
+            "n once truncated", [leftmost(e, curve) for e in (n, n - 1, n + 1, 1, 1 << t - 1) if not e >> t]
+        ),
         drawn("leading zeros", lambda s: bytes(2) + s.bits(8 * size).to_bytes(size)),
         drawn("as long as n", lambda s: s.bits(8 * size).to_bytes(size)),
         *map(sized, (20, 64, 1, 200)),

@@ -10,6 +10,9 @@ from taucheck.model import encoding
 from taucheck.model.encoding import COMPRESSED, HYBRID, UNCOMPRESSED
 from taucheck.model.runtime import Point
 from taucheck.model.structures import Curve, Refused
+from taucheck.spec.kinds import MAX_OCTETS
+
+TORSION_CANDIDATES = 8
 
 
 def _lifts(C: Curve, abscissas: Iterable[int], bit: int = 0) -> Iterator[Point]:
@@ -18,16 +21,39 @@ def _lifts(C: Curve, abscissas: Iterable[int], bit: int = 0) -> Iterator[Point]:
             yield C.lift(C.field.element(x), bit)
 
 
+def _outwards(C: Curve, x: int) -> Iterator[int]:
+    """Every abscissa but 0, those first that differ from x in the lowest bits only."""
+    return (x ^ i for i in range(1 << C.m) if x != i)
+
+
 def _near(C: Curve, x: int, bit: int = 0) -> Point:
-    """A point whose abscissa differs from x in its lowest bits at most."""
-    return next(_lifts(C, (x ^ i for i in itertools.count() if x != i), bit))
+    return next(_lifts(C, _outwards(C, x), bit))
+
+
+def _anywhere(C: Curve, source: Source) -> Point:
+    return _near(C, source.bits(C.m), source.below(2))
 
 
 def random_point(C: Curve, source: Source) -> Point:
     """A point of order n. Clearing the cofactor costs far less than multiplying G."""
-    P = _near(C, source.bits(C.m), source.below(2))
-    Q = sum([P] * C.h, C.O)
+    P = _anywhere(C, source)
+    Q = sum([P] * C.h, C.O) if C.h <= 4 else C.multiply(C.h, P)
     return C.G if Q == C.O else Q
+
+
+def _other_cosets(C: Curve) -> list[Family]:
+    """For a cofactor above 4, or of 3. A subgroup test by traces alone passes the points of odd order."""
+    twos = C.h & -C.h
+    candidates = list(itertools.islice(_lifts(C, _outwards(C, 0)), TORSION_CANDIDATES))
+    families = [drawn("random on the whole curve", lambda s: _anywhere(C, s))]
+    for name, others in (("odd order", twos), ("order a power of 2", C.h // twos)):
+        images = (C.multiply(others * C.n, P) for P in candidates)
+        small = list(itertools.islice((Q for Q in images if Q not in (C.O, C.T)), 2))
+        families += [
+            listed(f"small {name}", small, essential=True),
+            listed(f"G plus a point of small {name}", [C.G + Q for Q in small], essential=True),
+        ]
+    return families
 
 
 def fourth(C: Curve) -> list[Point]:
@@ -46,7 +72,7 @@ def group(C: Curve) -> list[Family]:
         listed("order 2n", [G + T, T - G], essential=True),
         listed("small multiple of G", [-G, G + G, G + G + G]),
         drawn("random of order 2n", lambda s: random_point(C, s) + T),
-        listed("small x", itertools.islice(_lifts(C, itertools.count(1)), 3)),
+        listed("small x", itertools.islice(_lifts(C, _outwards(C, 0)), 3)),
         listed("x with the top bit", [_near(C, 1 << m - 1), _near(C, ones(m), 1)]),
         listed("x with empty words", [_near(C, 1 << i) for i in (min(WORD, m - 2), m // 2)]),
     ]
@@ -56,12 +82,18 @@ def group(C: Curve) -> list[Family]:
             listed("order 4n", [G + Q for Q in quarters], essential=True),
             drawn("random of order 4n", lambda s: random_point(C, s) + s.pick(quarters)),
         ]
+    if C.h not in (2, 4):
+        families += _other_cosets(C)
     return families
 
 
 def encoded(C: Curve, typical: Point, source: Source) -> list[Family]:
     """Points as octets. Other encodings of `typical` cost the oracle no further multiplication."""
-    plain = [family.map(lambda P, _: encoding.encode(C, P), source) for family in group(C)]
+    plain = [
+        family.map(lambda P, _: encoding.encode(C, P), source)
+        for family in group(C)
+        if family.values or family.draw
+    ]
     samples = [typical, -typical, C.G, C.G + C.T, *fourth(C)]
     forms = {"compressed": COMPRESSED, "hybrid": HYBRID}
     return [
@@ -91,19 +123,20 @@ def _malformed(C: Curve, P: Point) -> list[Family]:
     def pack(prefix: int, *coordinates: int) -> bytes:
         return bytes([prefix]) + b"".join(c.to_bytes(size) for c in coordinates)
 
-    def twist(source: Source) -> tuple[int, int]:
-        """Where the curve has no point, y² + xy = x³ + (a + 1)x² + b has two."""
-        start = source.bits(C.m)
-        for u in (F.element(start ^ i) for i in itertools.count() if start != i):
+    def on_twist(start: int) -> Iterator[tuple[int, int]]:
+        """Where the curve has no point, y² + xy = x³ + (a + δ)x² + b has two, for Tr(δ) = 1."""
+        for u in map(F.element, _outwards(C, start)):
             if F.trace(c := u + C.a + C.b / (u * u)):
-                return F.integer(u), F.integer(u * F.halftrace(c + 1))
-        raise AssertionError
+                yield F.integer(u), F.integer(u * F.solve(c + F.trace_one))
+
+    def twist(source: Source) -> tuple[int, int]:
+        return next(on_twist(source.bits(C.m)))
 
     def near_miss(place: int) -> Iterator[tuple[int, int]]:
         """A point of y² + xy = x³ + ax² + b + z^place, which misses the equation in that bit only."""
-        for u in (F.element(x ^ i) for i in range(min(64, 1 << C.m)) if x != i):
-            if C.m % 2 and not F.trace(c := u + C.a + (C.b + F.element(1 << place)) / (u * u)):
-                yield F.integer(u), F.integer(u * F.halftrace(c))
+        for u in map(F.element, itertools.islice(_outwards(C, x), 64)):
+            if not F.trace(c := u + C.a + (C.b + F.element(1 << place)) / (u * u)):
+                yield F.integer(u), F.integer(u * F.solve(c))
                 return
 
     def flipped(octets: bytes) -> bytes:
@@ -116,27 +149,37 @@ def _malformed(C: Curve, P: Point) -> list[Family]:
 
     whole, short = pack(UNCOMPRESSED, x, y), encoding.encode(C, P, COMPRESSED)
     places = sorted({C.m - 1, *range(0, C.m, WORD // 2)}, reverse=True)
+
+    def unreduced() -> dict[str, list[bytes]]:
+        masked = (pack(UNCOMPRESSED, *xy) for b in (1 << C.m, top) for xy in ((x | b, y), (x, y | b)))
+        return {
+            "x valid once reduced": [
+                pack(UNCOMPRESSED, x ^ f, y),
+                pack(short[0], x ^ f),
+                pack(COMPRESSED, f),
+            ],
+            "y valid once reduced": [pack(UNCOMPRESSED, x, y ^ f)],
+            "valid once masked": [*masked, pack(short[0], x | top)],
+        }
+
     lists: dict[str, Iterable[bytes]] = {
         "one bit flipped": off([(gx, gy ^ 1), (x, y ^ 1 << C.m - 1), (x ^ 1, y), (x, y ^ 1 << C.m // 2)]),
         "off the curve in one word": off(itertools.chain.from_iterable(map(near_miss, places))),
         "small order on another curve": off([(0, 0), (0, 1), (1, 0), (1, 1), (0, y)]),
-        "x valid once reduced": [pack(UNCOMPRESSED, x ^ f, y), pack(short[0], x ^ f), pack(COMPRESSED, f)],
-        "y valid once reduced": [pack(UNCOMPRESSED, x, y ^ f)],
-        "valid once masked": [
-            *(pack(UNCOMPRESSED, *xy) for b in (1 << C.m, top) for xy in ((x | b, y), (x, y | b))),
-            pack(short[0], x | top),
-        ],
+        **(unreduced() if C.m % 8 else {}),  # else the octets have no room for bit m
         "hybrid with the wrong bit": [flipped(encoding.encode(C, Q, HYBRID)) for Q in (P, -P, C.T)],
         "bad prefix": [pack(prefix, x, y) for prefix in (5, 0, 1, 8, 0x84, 0xFF)] + [pack(1, x), b"\x01"],
         "prefix of another length": [pack(COMPRESSED, x, y), pack(UNCOMPRESSED, x), pack(HYBRID, x)],
         "truncated": [whole[:-1], short[:-1], whole[:1], short[:1], whole[1:]],
-        "trailing bytes": [whole + b"\x00", short + b"\x00", whole * 4],
+        "trailing bytes": [whole + b"\x00", short + b"\x00", (whole * 4)[:MAX_OCTETS]],
         "right length modulo 256": [octets + bytes(256) for octets in (whole, short, b"\x00")],
         "padded infinity": [bytes(2), pack(0, 0), pack(0, 0, 0)],
         "no bytes": [b""],
     }
-    return [
-        *(listed(name, values, malformed=True) for name, values in lists.items()),
-        drawn("on the twist", lambda s: pack(UNCOMPRESSED, *twist(s)), malformed=True),
-        drawn("x of the twist", lambda s: pack(COMPRESSED + s.below(2), twist(s)[0]), malformed=True),
-    ]
+    families = [listed(name, values, malformed=True) for name, values in lists.items()]
+    if any(on_twist(0)):  # over a tiny field, every abscissa may be the curve's
+        families += [
+            drawn("on the twist", lambda s: pack(UNCOMPRESSED, *twist(s)), malformed=True),
+            drawn("x of the twist", lambda s: pack(COMPRESSED + s.below(2), twist(s)[0]), malformed=True),
+        ]
+    return families

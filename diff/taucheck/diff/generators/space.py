@@ -58,14 +58,15 @@ class Space:
 
     @cached_property
     def group(self) -> list[Family]:
-        return points.group(self.C)
+        return [family for family in points.group(self.C) if family.values or family.draw]
 
     def source(self, *labels: object) -> Source:
         return Seeded(self.seed, self.domain.name, *labels)
 
     def families(self, kind: Kind) -> list[Family]:
         if (kind := _shared(kind)) not in self._families:
-            self._families[kind] = self._make(kind)
+            # A tiny field or curve has no member of some families.
+            self._families[kind] = [family for family in self._make(kind) if family.values or family.draw]
         return self._families[kind]
 
     def boundary(self, kind: Kind) -> list[Family]:
@@ -140,7 +141,8 @@ class Space:
         sound = [family for family in families if not family.malformed]
         a, b, c = (self.typical(item, index) for index in range(3))
         zero = next(family.values[0] for family in families if family.essential)  # 0, or infinity
-        bad = next(family.values[0] for family in families if family.name.endswith("valid once reduced"))
+        reducible = (family for family in families if family.name.endswith("valid once reduced"))
+        bad = next(reducible, next(f for f in families if f.malformed)).values[0]
 
         def join(*items: Value) -> Value:
             atoms: Any = [atom for it in items for atom in (it if isinstance(it, tuple) else (it,))]

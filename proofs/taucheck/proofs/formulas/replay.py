@@ -66,7 +66,7 @@ def _groups(claim: Claim, C: Curve) -> Iterator[SageGroup]:
         T - G,
         T,
         C.O,
-        *[C.lift(C.b.sqrt().sqrt()) for _ in range(C.h // 4)],
+        *([] if C.h % 4 else [C.lift(C.b.sqrt().sqrt())]),
     ]
     others = points[1:] + points[:1] if claim.law.cases is two_points else [C.O]
     return (SageGroup(C, P, Q) for P, Q in itertools.product(points, others))

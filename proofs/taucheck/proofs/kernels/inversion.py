@@ -18,7 +18,7 @@ FIELD_STRUCT_BYTES = 128
 
 def table_powers(image: Image, field: Field) -> tuple[int, ...]:
     """The k of each table for a ↦ a^(2^k)."""
-    symbol = image.symbol(f"powers_{field.m}")
+    symbol = image.symbol(f"powers_{field.identifier}")
     return struct.unpack(f"<{symbol.size // 2}H", image.read(symbol.address, symbol.size))
 
 

@@ -41,8 +41,8 @@ def multisqr(F: Field, a: Element, k: int) -> Element:
 
 
 def solve(F: Field, c: Element) -> Element:
-    """For odd m, H(c)² + H(c) = c + Tr(c). The other root is H(c) + 1."""
-    x = F.halftrace(c)
+    """Of the two roots x and x + 1, that with bit 0 clear."""
+    x = F.solve(c)
     return x + F.integer(x) % 2
 
 

@@ -13,12 +13,19 @@ def admit_agreement(C: Curve, d: int, Q: Point) -> None:
     admit_public_key(C, Q)
 
 
+def _shared_secret(R: Point) -> Element:
+    """R is infinity only if n is composite, or divides h."""
+    if R.is_zero():
+        raise Refused("the shared point is at infinity")
+    return R[0]
+
+
 def ecdh(C: Curve, d: int, Q: Point) -> Element:
-    return C.multiply(d, Q)[0]
+    return _shared_secret(C.multiply(d, Q))
 
 
 def ecdh_cofactor(C: Curve, d: int, Q: Point) -> Element:
-    return (C.h * C.multiply(d, Q))[0]
+    return _shared_secret(C.multiply(C.h, C.multiply(d, Q)))
 
 
 def digest_value(C: Curve, digest: bytes) -> int:

@@ -16,7 +16,7 @@ def _letters(name: bytes) -> bytes:
 
 
 def _names(C: Curve) -> list[bytes]:
-    return [name.encode() for name in (C.params.name, C.params.nist) if name]
+    return [name.encode() for name in C.params.names]
 
 
 def curve(C: Curve, name: bytes) -> tuple[bytes, int, int]:

@@ -41,7 +41,7 @@ def _recoded_as(C: Curve, t: int, values: list[int]) -> list[int]:
 @cache
 def _outside(C: Curve) -> list[Point]:
     """T, a point of order 4 if there is one, and G moved by each."""
-    torsion = [C.T] if C.h == 2 else [C.T, C.lift(C.b.sqrt().sqrt())]
+    torsion = [C.T] if C.field.trace(C.a) else [C.T, C.lift(C.b.sqrt().sqrt())]
     return torsion + [C.G + P for P in torsion]
 
 
