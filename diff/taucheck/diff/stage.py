@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from taucheck.diff import known
+from taucheck.diff.adapters import libcrypto
 from taucheck.diff.campaign import STAGE, Plan, compare
 from taucheck.diff.comparison import Options
 from taucheck.diff.dispatcher import compare_rows
@@ -15,7 +17,7 @@ from taucheck.diff.launch import LIBRARIES, Launcher, Unavailable, prepare, targ
 from taucheck.diff.scope import Scope, is_outside
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Selection, Settings
-from taucheck.spec.errors import BadInput
+from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.parameters import Domain
 
 _ADAPTERS = Path(__file__).parent / "adapters"
@@ -42,14 +44,18 @@ def launchers(settings: Settings, timeout: float | None = None) -> tuple[list[La
     return ready, absent
 
 
+def _built_in(name: str) -> tuple[Difference, ...]:
+    stems = [name] if name in LIBRARIES else []
+    with suppress(CouldNotCheck):  # starting the target will say so
+        if name == "openssl" and libcrypto.before_release_3():
+            stems.append("openssl-1")
+    return tuple(difference for stem in stems for difference in known.load(_ADAPTERS / f"{stem}.toml"))
+
+
 def differences(targets: Iterable[Launcher], files: Iterable[Path] = ()) -> dict[str, tuple[Difference, ...]]:
     """By target. A user's files apply to every outside target, and never to libbec or the model."""
     own = tuple(difference for path in files for difference in known.load(path))
-    return {
-        target.name: own + (known.load(_ADAPTERS / f"{target.name}.toml") if target.name in LIBRARIES else ())
-        for target in targets
-        if is_outside(target.name)
-    }
+    return {target.name: own + _built_in(target.name) for target in targets if is_outside(target.name)}
 
 
 def plan(settings: Settings, scope: Scope, targets: Sequence[Launcher]) -> Plan:
