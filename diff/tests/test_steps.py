@@ -211,7 +211,7 @@ def test_a_missing_last_term_is_named_as_a_result(planted):
 
 TAU, LOOPS = "variants/tau/multiply.c", "src/template/loops.h"
 FAULTS = {
-    "the reduction modulo δ": ("point.mul", "src/tau.c", "i == 0 ? k : zero,", "i == 0 ? k : one,"),
+    "the reduction modulo δ": ("point.mul", "src/tau.c", "i == 0 ? k : zero,", "k,"),
     "digit 14 of the recoding": ("point.mul", "src/tau.c", "JUMP_0 = -101381794", "JUMP_0 = -101381792"),
     "digit 7 of the recoding for kG": (
         "ecdsa.verify",
@@ -237,11 +237,11 @@ FAULTS = {
         "(&value, &value, t);",
         "(&value, &value, t - 1);",
     ),
-    "η at the start of batch 1 of the inversion modulo n": (
+    "f at the start of batch 1 of the inversion modulo n": (
         "scalar.inv",
         "src/scalar.c",
-        "return (int64_t)current;",
-        "return (int64_t)current + 1;",
+        "t[1] = (int64_t)v;",
+        "t[1] = (int64_t)u;",
     ),
     "table entry 5": (
         "point.mul/wnaf",

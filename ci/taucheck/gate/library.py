@@ -1,4 +1,4 @@
-"""The gate for someone else's library: each stage that applies to an outside target, and their contracts.
+"""The gate for someone else's library: each stage that applies to an outside target.
 
 The stages run one after another, with one process of the target at a time, since it may drive a device.
 """
@@ -14,10 +14,11 @@ from taucheck.diff.known import Difference
 from taucheck.diff.launch import Launcher
 from taucheck.diff.scope import Scope
 from taucheck.diff.targets import is_unsupported
+from taucheck.diff.vectors import files
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Settings
 from taucheck.fuzz.campaign import Campaign, Subject
-from taucheck.gate import campaigns, runner
+from taucheck.gate import campaigns, library_vectors, runner
 from taucheck.gate.stages import Outside
 from taucheck.runtime.progress import say
 from taucheck.spec.errors import CouldNotCheck
@@ -69,6 +70,12 @@ def _diff(library: _Library) -> Iterable[Evidence]:
     return campaign.compare(stage.plan(settings, Scope(), [library.launcher]), options)
 
 
+def _vectors(library: _Library) -> Iterator[Evidence]:
+    given, seconds = library.outside.vectors, library.seconds("vectors")
+    with library.launcher.open() as target:
+        yield from library_vectors.check(target, library.narrowed, library.known, given, seconds)
+
+
 def _constant_time(library: _Library) -> Iterable[Evidence]:
     return adapter.check(library.launcher.name, library.subjects, library.settings.seed)
 
@@ -88,6 +95,7 @@ def _fuzz(library: _Library) -> Iterator[Evidence]:
 
 _STAGES: dict[str, Callable[[_Library], Iterable[Evidence]]] = {
     "diff": _diff,
+    "vectors": _vectors,
     "ct": _constant_time,
     "fuzz": _fuzz,
 }
@@ -95,6 +103,7 @@ _STAGES: dict[str, Callable[[_Library], Iterable[Evidence]]] = {
 
 def check(name: str, stages: Sequence[str], settings: Settings, outside: Outside) -> list[Evidence]:
     stage.refuse_toys(settings.selection)
+    outside = replace(outside, vectors=files.find(outside.vectors) if outside.vectors else ())
     known = stage.differences([Launcher(name)], outside.known)
     findings.make_folder(settings.directory)
     try:

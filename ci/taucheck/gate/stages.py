@@ -57,7 +57,9 @@ def run(stages: Sequence[str], settings: Settings, outside: Outside) -> list[Evi
     """libbec and the model are checked only if they are among the targets."""
     from taucheck.gate import completeness, runner
 
-    records: list[Evidence] = []
+    records = [
+        runner.no_verdict("prove", str(path), "contracts are not read yet") for path in outside.contracts
+    ]
     for name in filter(is_outside, settings.targets):
         from taucheck.gate import library
 

@@ -1,7 +1,7 @@
 """Puts a file's cases to targets."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from taucheck.diff.findings import Finding
@@ -91,6 +91,13 @@ def _run_case(vector: Vector, tally: Tally, report: Report) -> None:
             found = Finding(
                 target.name, str(request), fault, show(check.expected, request), show(answer, request)
             )
+            if target.outside:
+                from taucheck.diff import inputs  # Sage, which a run without failures does not need
+
+                classes = inputs.classes(request, fault)
+                found = replace(
+                    found, classes=classes, contract=inputs.contract_class(request, fault, classes)
+                )
             if not any(difference.covers(found) for difference in tally.known):
                 tally.failed += 1
                 report(tally, vector, found)
