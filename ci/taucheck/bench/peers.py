@@ -10,7 +10,7 @@ from taucheck.runtime import children
 from taucheck.runtime.cache import cache_directory, exclusive
 from taucheck.spec import processor
 from taucheck.spec.errors import CouldNotCheck
-from taucheck.spec.parameters import Field
+from taucheck.spec.parameters import Domain
 
 _XS233_MANIFEST = """\
 [package]
@@ -24,9 +24,9 @@ xs233-sys = "=0.2.0"
 """
 
 
-def openssl(fields: tuple[Field, ...], impl: Path | None) -> Path:
+def openssl(domains: tuple[Domain, ...], impl: Path | None) -> Path:
     try:
-        return build(fields, ["bec-time-openssl"], impl=impl).program("bec-time-openssl")
+        return build(domains, ["bec-time-openssl"], impl=impl).program("bec-time-openssl")
     except CouldNotCheck as error:
         if "unknown target" in str(error):
             raise CouldNotCheck("OpenSSL 3's headers are missing (libssl-dev, openssl-devel)") from None

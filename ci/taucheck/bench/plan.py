@@ -52,10 +52,10 @@ class Subject:
 def _commands(settings: Settings, required: Sequence[str], against: Path | None) -> dict[str, list[str]]:
     """OpenSSL and the `required` targets have to be there; any other is reported as not run."""
     fields = settings.selection.fields
-    built = build(fields, ["bec-eval", "bec-time"], impl=settings.impl)
-    baseline = build(fields, ["bec-eval", "bec-time"], impl=against) if against else None
+    built = build(settings.selection.domains, ["bec-eval", "bec-time"], impl=settings.impl)
+    baseline = build(settings.selection.domains, ["bec-eval", "bec-time"], impl=against) if against else None
     builders: dict[str, Callable[[], Path]] = {
-        "openssl": partial(peers.openssl, fields, settings.impl),
+        "openssl": partial(peers.openssl, settings.selection.domains, settings.impl),
         "xs233": peers.xs233,
     }
     commands = {}

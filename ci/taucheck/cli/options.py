@@ -5,15 +5,23 @@ from typing import Annotated, Any
 
 import typer
 
+from taucheck.evidence.stage import Selection
+from taucheck.runtime.progress import say
+from taucheck.spec import parameter_files, validation
 from taucheck.spec.errors import BadInput
+from taucheck.spec.registry import BUILT_IN
 
 MAX_SECONDS = 2_000_000
 
 Curves = Annotated[
     list[str] | None,
     typer.Option(
-        "--curve", metavar="C", help="Only this curve or field (sect283k1, K-283, gf127); repeatable."
+        "--curve", metavar="C", help="Only this curve or field (K-283, gf127, gf:89,38,0); repeatable."
     ),
+]
+Params = Annotated[
+    list[Path] | None,
+    typer.Option("--params", metavar="FILE", help="Curves of your own, in TOML, PEM or DER; repeatable."),
 ]
 Targets = Annotated[
     list[str] | None, typer.Option("--target", metavar="T", help="Only this target; repeatable.")
@@ -50,6 +58,16 @@ EvidenceFiles = Annotated[
     ),
 ]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Prove again what was proved before.")]
+
+
+def selection(curves: list[str] | None, params: list[Path] | None) -> Selection:
+    """What `--curve` and `--params` choose. A weak curve gets a warning, and is checked like any other."""
+    chosen = Selection.named(curves or (), parameter_files.load(params or ()))
+    for curve in chosen.curves:
+        built_in_toy = curve.field.toy and curve in BUILT_IN.domains
+        if not built_in_toy and (weaknesses := list(validation.weaknesses(curve))):
+            say(f"warning: {curve.name} is weak: {'; '.join(weaknesses)}")
+    return chosen
 
 
 def _seconds(value: float | None) -> float | None:

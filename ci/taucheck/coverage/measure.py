@@ -15,6 +15,7 @@ from taucheck.fuzz import corpus
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.spec.backends import BACKENDS
 from taucheck.spec.protocol import Request
+from taucheck.spec.registry import Registry
 
 STAGE = "coverage"
 TIMEOUT = 60.0
@@ -55,7 +56,10 @@ def narrowed(settings: Settings, built: Build) -> str:
 
 def stored(settings: Settings) -> list[str]:
     """The corpus that the gate's stage `fuzz` puts to Sage, for the chosen curves."""
-    lines = map(corpus.canonical, [*corpus.seeds(), *corpus.Store(settings.directory).lines()])
+    lines = map(
+        partial(corpus.canonical, registry=settings.registry),
+        [*corpus.seeds(), *corpus.Store(settings.directory).lines()],
+    )
     chosen = {f.name for f in settings.selection.fields} | {c.name for c in settings.selection.curves}
     return [line for line in lines if line and line.split()[1] in chosen]
 
@@ -63,11 +67,13 @@ def stored(settings: Settings) -> list[str]:
 def jobs(settings: Settings, targets: list[Launcher], lines: list[str]) -> list[Job]:
     """The gate's stage `diff`, and a replay of these lines."""
     compared = stage.split(stage.plan(settings, Scope(), targets), Options(settings))
-    return compared + [Job(STAGE, f"corpus on {t.name}", partial(_replay, t, lines)) for t in targets]
+    return compared + [
+        Job(STAGE, f"corpus on {t.name}", partial(_replay, t, lines, settings.registry)) for t in targets
+    ]
 
 
-def _replay(launcher: Launcher, lines: list[str]) -> Iterator[Evidence]:
-    requests = [request for request in map(Request.parse, lines) if request.applies()]
+def _replay(launcher: Launcher, lines: list[str], registry: Registry) -> Iterator[Evidence]:
+    requests = [request for line in lines if (request := Request.parse(line, registry)).applies()]
     with launcher.open() as target:
         for request, answer in zip(requests, target.stream(requests), strict=True):
             if isinstance(answer, Failure):

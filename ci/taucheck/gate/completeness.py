@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from taucheck.diff.scope import is_outside
@@ -81,7 +82,9 @@ def check(records: Sequence[Evidence], stages: Sequence[str], settings: Settings
             outcomes = {record.outcome for record in own}
             if outcomes == {Outcome.NOT_RUN} or outcomes & {Outcome.FAILED, Outcome.UNKNOWN}:
                 continue
-            wanted = set(duties(settings, backend))
+            wanted = set(
+                duties(replace(settings, selection=settings.selection.within_libbec(backend)), backend)
+            )
             missing = sorted(wanted - {(r.subject, r.domain) for r in own if r.outcome.held})
             detail = "".join(
                 f"no evidence for {subject} on {domain}\n" for subject, domain in missing[:_SHOWN]

@@ -49,7 +49,7 @@ def _file(
     record = replace(_RECORD, subject=name, target=target.name, count=tally.passed)
     for finding in found.values():
         subject, domain = finding.request.split()[:2]
-        saved = findings.save(finding, settings.directory)
+        saved = findings.save(finding, settings.directory, settings.registry)
         yield failed(replace(record, subject=subject, domain=domain, count=1), finding, saved)
     if tally.status is Exit.HELD:
         yield record

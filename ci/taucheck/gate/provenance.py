@@ -19,7 +19,7 @@ from taucheck.impl import toolchain
 from taucheck.impl.source import source_directory
 from taucheck.runtime import children
 from taucheck.runtime.digests import source_digest
-from taucheck.spec import resources
+from taucheck.spec import parameter_files, resources
 from taucheck.spec.errors import CouldNotCheck
 from taucheck.spec.parameters import Domain
 
@@ -104,7 +104,7 @@ class Run:
 def begin(settings: Settings, *stages: str, timed: bool = False, **only: Iterable[str] | None) -> Run:
     """Call before the work. `only` has the options that narrow it further than `settings` do."""
     selection = settings.selection
-    narrowed: tuple[Domain, ...] = () if selection == Selection() else (*selection.curves, *selection.fields)
+    narrowed: tuple[Domain, ...] = () if selection.domains == Selection().domains else selection.domains
     named = {"stage": stages, "target": settings.targets, "curve": [d.name for d in narrowed]} | only
     scope = {key: sorted(set(values or ())) for key, values in named.items()}
     return Run(
@@ -119,5 +119,6 @@ def begin(settings: Settings, *stages: str, timed: bool = False, **only: Iterabl
             cpu=_cpu(),
             command=shlex.join(["taucheck", *sys.argv[1:]]),
             date=datetime.now(UTC).isoformat(timespec="microseconds"),
+            parameters=parameter_files.dumps(selection.curves),
         ),
     )

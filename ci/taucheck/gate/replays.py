@@ -6,6 +6,7 @@ from taucheck.diff import findings, launch, linked
 from taucheck.diff.findings import Finding
 from taucheck.evidence.stage import Selection
 from taucheck.fuzz import builds
+from taucheck.spec import parameter_files
 from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.errors import BadInput, CouldNotCheck, Exit, printable, quoted
 from taucheck.spec.protocol import Request
@@ -14,7 +15,9 @@ from taucheck.spec.protocol import Request
 def _requests(path: Path, finding: Finding, selection: Selection) -> list[Request]:
     """The finding's own comes last."""
     try:
-        requests = [Request.parse(line, selection.registry) for line in (*finding.before, finding.request)]
+        # The finding's own parameters come first: they are what the fault was found on.
+        registry = parameter_files.loads(finding.parameters) if finding.parameters else selection.registry
+        requests = [Request.parse(line, registry) for line in (*finding.before, finding.request)]
         if not requests[-1].applies():
             raise BadInput(f"{requests[-1].name} does not apply to {requests[-1].domain.name}")
     except BadInput as error:
@@ -54,7 +57,7 @@ def run(
     from taucheck.diff.replay import reproduce  # Sage, which a bad file need not wait for
 
     if finding.origin == "fuzz" and name in NATIVE_BACKENDS:  # it may show under the sanitizers only
-        launcher = builds.launcher(builds.sanitized(selection.fields, impl), name, timeout)
+        launcher = builds.launcher(builds.sanitized(selection.domains, impl), name, timeout)
     else:
         launcher = launch.prepare(name, selection, impl, timeout)
     with launcher.open() as opened:

@@ -1,15 +1,19 @@
 """Runs jobs in worker processes, on all cores, and gathers their evidence."""
 
+import shlex
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from taucheck.evidence.record import Evidence, Outcome
-from taucheck.evidence.stage import Job, Settings
+from taucheck.evidence.stage import Job, Selection, Settings
 from taucheck.runtime import pool
 from taucheck.runtime.progress import progress_bar
 from taucheck.spec.errors import CouldNotCheck
 
 Stage = Callable[[Settings], list[Job]]
+ON_ANY_CURVE = ("params", "diff")
+"""The other stages are about libbec alone."""
 
 
 def no_verdict(stage: str, subject: str, reason: str) -> Evidence:
@@ -44,13 +48,33 @@ def run_jobs(jobs: Sequence[Job], *, workers: int | None = None) -> list[Evidenc
     return [record for i in range(len(jobs)) for record in results[i]]
 
 
+def _beyond_libbec(stage: str, selection: Selection) -> list[Evidence]:
+    return [
+        Evidence(stage, "libbec", "was checked", "none", Outcome.NOT_RUN, domain.name, detail=reason)
+        for domain in selection.domains
+        if (reason := domain.beyond_libbec)
+    ]
+
+
+def _with_files(record: Evidence, settings: Settings) -> Evidence:
+    """A command that names a curve needs the files that define it."""
+    if "--curve" not in record.reproduce or not settings.registry.files:
+        return record
+    options = shlex.join(f"--params={path}" for path in settings.registry.files)
+    return replace(record, reproduce=f"{record.reproduce} {options}")
+
+
 def run_stages(stages: Iterable[tuple[str, Stage]], settings: Settings) -> list[Evidence]:
     """A stage that cannot even begin, for want of a tool say, has no verdict; the others still run."""
     jobs: list[Job] = []
     records: list[Evidence] = []
     for name, stage in stages:
+        scoped = settings
+        if name not in ON_ANY_CURVE and (reasons := _beyond_libbec(name, settings.selection)):
+            records += reasons
+            scoped = replace(settings, selection=settings.selection.within_libbec())
         try:
-            jobs += stage(settings)
+            jobs += stage(scoped) if scoped.selection.domains else []
         except CouldNotCheck as error:
             records.append(no_verdict(name, "set-up", str(error)))
-    return records + run_jobs(jobs)
+    return [_with_files(record, settings) for record in records + run_jobs(jobs)]

@@ -88,8 +88,8 @@ def _load(path: Path) -> list[Conversation]:
     return list(json.loads(gzip.decompress(path.read_bytes())))
 
 
-def _judged(backend: str, line: str, reply: str | Failure) -> Iterator[Evidence]:
-    request = Request.parse(line)
+def _judged(settings: Settings, backend: str, line: str, reply: str | Failure) -> Iterator[Evidence]:
+    request = Request.parse(line, settings.registry)
     target = Program(backend, _Heard(reply))
     case = Case(request.op, request.domain, request.args)
     if found := finding(target, request, case, target.ask([request])[0], None):
@@ -111,4 +111,4 @@ def replay(settings: Settings, path: Path) -> Iterator[Evidence]:
             replies = process.exchange([line for line, _ in turn])
             for (line, before), reply in zip(turn, replies, strict=False):
                 if reply != before:
-                    yield from _judged(backend, line, reply)
+                    yield from _judged(settings, backend, line, reply)

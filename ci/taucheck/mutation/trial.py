@@ -145,7 +145,14 @@ class Visit:
             self.settings.selection.fields,
             dict.fromkeys(map(flavour_for, self.settings.backends)),
         )
-        return [build(fields, flavour=flavour, impl=self.settings.impl).directory for flavour in flavours]
+        return [
+            build(
+                [*fields, *(c for c in self.settings.selection.curves if c.field in fields)],
+                flavour=flavour,
+                impl=self.settings.impl,
+            ).directory
+            for flavour in flavours
+        ]
 
     def _records(self, check: Check, *, mutated: bool) -> Iterator[Evidence]:
         if check == DIFF:

@@ -1,7 +1,7 @@
 """The evidence as a whole: one verdict, and what it leaves out."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from taucheck.evidence import files
 from taucheck.evidence.provenance import PARTS
 from taucheck.evidence.record import Outcome
 from taucheck.evidence.stage import Selection
-from taucheck.evidence.standing import OURS, Fact, Origin, standing
+from taucheck.evidence.standing import OURS, Fact, Origin, standing, with_parameters
 from taucheck.gate import provenance
 from taucheck.impl.source import source_directory
 from taucheck.report.entries import Entries
@@ -52,6 +52,11 @@ class Overview:
         if directory.exists() and not directory.is_dir():
             raise BadInput(f"--dir takes a folder, and {directory} is a file; --json takes a file")
         runs = [*map(files.read, dict.fromkeys(given)), *files.load(directory)]
+        runs, registry = with_parameters(runs, selection.registry)
+        if selection.domains == Selection.named((), selection.registry).domains:  # then all that was checked
+            checked = {record.domain for run in runs for record in run.records}
+            own = (d for d in registry.domains if d.name in checked and not d.field.toy)
+            selection = replace(selection, registry=registry).only([*selection.domains, *own])
         present = provenance.source(impl)
         return cls(Entries(source_directory(impl), selection, standing(runs, present)), impl, present)
 

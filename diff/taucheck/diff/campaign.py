@@ -72,7 +72,9 @@ def _shutdown(target: Target, options: Options) -> Iterator[Evidence]:
     found = isolation.at_shutdown(target)
     if found and not any(difference.covers(found) for difference in options.known.get(target.name, ())):
         record = Evidence(STAGE, "shutdown", SHUTDOWN_CLAIM, METHOD, Outcome.FAILED, target=target.name)
-        yield failed(record, found, findings.save(found, options.settings.directory))
+        yield failed(
+            record, found, findings.save(found, options.settings.directory, options.settings.registry)
+        )
 
 
 def _alternate(workers: Iterable[Iterator[None]]) -> None:

@@ -277,7 +277,7 @@ class Comparison:
             Request(self.op, self.domain, case.args, lane.choice),
         )
         as_seen = replace(found, before=tuple(before))
-        findings.save(as_seen, directory)  # now, in case the run is interrupted
+        findings.save(as_seen, directory, self.run.settings.registry)  # now, in case the run is interrupted
         if hung(answer):  # it has been asked again already
             found = as_seen
         else:
@@ -285,7 +285,7 @@ class Comparison:
             found = isolation.isolate(
                 lane.target, request, found, before, partial(self._finding, lane), shrunk
             )
-        lane.found[found.signature] = found, findings.save(found, directory)
+        lane.found[found.signature] = found, findings.save(found, directory, self.run.settings.registry)
         if announce := self.run.options.announce:
             announce(*lane.found[found.signature])
         # Someone else's library may well have several faults in one operation. Ours is mended at the first.

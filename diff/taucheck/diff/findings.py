@@ -8,15 +8,17 @@ import re
 import shlex
 import tempfile
 from contextlib import suppress
-from dataclasses import MISSING, asdict, dataclass, fields
+from dataclasses import MISSING, asdict, dataclass, fields, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from taucheck.runtime.cache import cache_directory
 from taucheck.runtime.progress import say
+from taucheck.spec import parameter_files
 from taucheck.spec.errors import BadInput, printable
 from taucheck.spec.protocol import MAX_LINE
+from taucheck.spec.registry import BUILT_IN, Registry
 
 FORMAT = "taucheck-finding"
 VERSION = 1
@@ -69,6 +71,8 @@ class Finding:
     """Of the input, for an outside target."""
     contract: str = ""
     """If this is only a difference of contract, the class of input that it is about."""
+    parameters: str = ""
+    """A parameter file with the curves of the requests, unless all are built in."""
 
     @property
     def cause(self) -> str:
@@ -102,12 +106,17 @@ def make_folder(directory: Path) -> None:
             raise
 
 
-def save(finding: Finding, directory: Path) -> Path:
+def save(finding: Finding, directory: Path, registry: Registry = BUILT_IN) -> Path:
     """Write it under `directory/findings`, whole or not at all, in place of any with its signature.
 
     If it cannot be written it is a finding all the same, and there may be no file at the path.
     """
     label = re.sub(r"[^\w.]+", "-", " ".join(finding.request.split()[:2]))[:100]
+    names = {name for line in (*finding.before, finding.request) for name in line.split()[1:2]}
+    if parameters := finding.parameters or parameter_files.dumps(
+        filter(None, map(registry.get, sorted(names)))
+    ):
+        finding, label = replace(finding, parameters=parameters), f"{label}-{_digest(parameters)[:6]}"
     path = directory / "findings" / f"{label}-{finding.signature}.json"
     values = {name: value for name, value in asdict(finding).items() if value or name in _FIRST_KEYS}
     try:

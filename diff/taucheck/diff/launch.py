@@ -102,16 +102,17 @@ def available(name: str) -> bool:
     return True
 
 
-def _adapter(library: str) -> tuple[str, ...]:
-    from taucheck.diff.adapters import bouncycastle, libcrypto
+def _adapter(library: str, selection: Selection) -> tuple[str, ...]:
+    from taucheck.diff.adapters import bouncycastle, libcrypto, rows
 
+    described = [rows.row(domain) for domain in selection.domains]
     try:
         if library == BOUNCY_CASTLE:
-            return bouncycastle.command()
+            return (*bouncycastle.command(), *described)
         libcrypto.load()
     except CouldNotCheck as error:
         raise Unavailable(str(error)) from None
-    return sys.executable, "-P", "-m", "taucheck.diff.adapters.openssl"
+    return sys.executable, "-P", "-m", "taucheck.diff.adapters.openssl", *described
 
 
 def adapter_launcher(adapter: linked.Adapter, timeout: float | None = None) -> Launcher:
@@ -130,10 +131,12 @@ def prepare(
     if name == MODEL:
         return Launcher(name)
     if name in BACKENDS:
+        if not selection.within_libbec().domains:
+            raise Unavailable(selection.fields[0].beyond_libbec)
         library, backend = build(selection.domains, flavour=flavour_for(name), impl=impl), backend_name(name)
         if backend not in library.backends:
             raise Unavailable(f"this CPU cannot run the backend {name}")
         return Launcher(name, (*library.runner, str(library.eval), "--backend", backend), timeout, library)
     if name in LIBRARIES:
-        return Launcher(name, _adapter(name), timeout)
+        return Launcher(name, _adapter(name, selection), timeout)
     return Launcher(name, ("/bin/sh", "-c", name.removeprefix(COMMAND)), timeout)

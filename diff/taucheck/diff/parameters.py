@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl import parameters
 from taucheck.impl.build import Build, build, flavour_for
@@ -50,6 +50,7 @@ def derive(*domains: Domain) -> Iterator[Evidence]:
                 Outcome.FAILED if fault else Outcome.PROVED,
                 domain=domain.name,
                 target="sage",
+                about=About.MODEL,
                 count=1,
                 location=_row(domain),
                 detail=fault or "",
@@ -116,6 +117,7 @@ def jobs(settings: Settings) -> list[Job]:
     found = [Job(STAGE, "fields", partial(derive, *fields), 0.1)]
     found += [Job(STAGE, c.name, partial(derive, c), (c.field.m / 571) ** 3) for c in curves]
     for backend in settings.backends:
-        library = build(settings.selection.domains, flavour=flavour_for(backend), impl=settings.impl)
-        found.append(Job(STAGE, backend, partial(compare, library, backend, *fields, *curves), 0.1))
+        if domains := settings.selection.within_libbec().domains:
+            library = build(domains, flavour=flavour_for(backend), impl=settings.impl)
+            found.append(Job(STAGE, backend, partial(compare, library, backend, *domains), 0.1))
     return found

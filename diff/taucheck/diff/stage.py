@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from taucheck.diff import known
+from taucheck.diff import known, support
 from taucheck.diff.adapters import libcrypto
 from taucheck.diff.campaign import STAGE, Plan, compare
 from taucheck.diff.comparison import Options
@@ -17,18 +17,18 @@ from taucheck.diff.launch import LIBRARIES, Launcher, Unavailable, prepare, targ
 from taucheck.diff.scope import Scope, is_outside
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Selection, Settings
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.errors import BadInput, CouldNotCheck
-from taucheck.spec.parameters import Domain
+from taucheck.spec.registry import BUILT_IN
 
 _ADAPTERS = Path(__file__).parent / "adapters"
 
 
 def refuse_toys(selection: Selection) -> None:
-    """The generators' classes of input need room for several words and many points."""
-    domains: list[Domain] = [*selection.curves, *selection.fields]
-    for domain in domains:
-        if domain.field.toy:
-            raise BadInput(f"{domain.name} is a toy, too small for differential tests; `eval` takes it")
+    """The built-in toy curves have exhaustive tests instead."""
+    for curve in selection.curves:
+        if curve in BUILT_IN.curves(toy=True):
+            raise BadInput(f"{curve.name} is a toy, too small for differential tests; `eval` takes it")
 
 
 def launchers(settings: Settings, timeout: float | None = None) -> tuple[list[Launcher], list[Evidence]]:
@@ -37,6 +37,8 @@ def launchers(settings: Settings, timeout: float | None = None) -> tuple[list[La
     ready, absent = [], []
     for name in dict.fromkeys(map(target_name, settings.targets)):
         try:
+            if name in BACKENDS and not settings.selection.within_libbec(name).domains:
+                raise Unavailable(settings.selection.fields[0].beyond_libbec or "a toy has `portable` only")
             ready.append(prepare(name, settings.selection, settings.impl, timeout))
         except Unavailable as reason:
             claim = "agrees with the Sage definitions"
@@ -61,7 +63,9 @@ def differences(targets: Iterable[Launcher], files: Iterable[Path] = ()) -> dict
 def plan(settings: Settings, scope: Scope, targets: Sequence[Launcher]) -> Plan:
     questions = defaultdict(list)
     for target in targets:
-        for op, domain in scope.questions(settings.selection, outside=is_outside(target.name)):
+        for op, domain in scope.questions(
+            support.reach(target.name, settings.selection), outside=is_outside(target.name)
+        ):
             if scope.choices(op, domain, target.name):
                 questions[op, domain].append(target)
     return Plan(dict(questions), scope)
@@ -90,7 +94,12 @@ def split(whole: Plan, options: Options) -> list[Job]:
 
 def dispatchers(settings: Settings, targets: Iterable[Launcher]) -> list[Job]:
     return [
-        Job(STAGE, f"{t.name} dispatcher", partial(compare_rows, t.library, t.name, settings.selection), 0)
+        Job(
+            STAGE,
+            f"{t.name} dispatcher",
+            partial(compare_rows, t.library, t.name, settings.selection.within_libbec(t.name)),
+            0,
+        )
         for t in targets
         if t.library
     ]

@@ -6,6 +6,7 @@ from taucheck.diff import launch
 from taucheck.diff.scope import MODEL, Scope, is_outside
 from taucheck.diff.targets import Answer, Target
 from taucheck.evidence.stage import Selection
+from taucheck.spec.backends import BACKENDS
 from taucheck.spec.catalogue import Choice, Operation
 from taucheck.spec.parameters import Domain
 from taucheck.spec.protocol import Reply, Request, Status
@@ -24,8 +25,13 @@ def typical_answers(
             yield request, target.ask([request])[0]
 
 
+def reach(name: str, selection: Selection) -> Selection:
+    """What the target can be asked about at all."""
+    return selection.within_libbec(name) if name in BACKENDS else selection
+
+
 def supported(name: str, selection: Selection) -> Iterator[tuple[Operation, Domain]]:
-    questions = Scope().questions(selection, outside=is_outside(name))
+    questions = Scope().questions(reach(name, selection), outside=is_outside(name))
     if not is_outside(name):
         yield from questions
         return

@@ -14,7 +14,7 @@ from taucheck.impl.index import Index, index
 from taucheck.runtime import children
 from taucheck.spec.backends import backend_name
 from taucheck.spec.errors import CouldNotCheck, printable
-from taucheck.spec.parameters import Curve, Domain, Field
+from taucheck.spec.parameters import Curve, Domain
 
 SOURCES = builds.SOURCES / "constant_time"
 MEMORY = Flavour(
@@ -110,9 +110,9 @@ def applies(flags: Flags, domain: Domain) -> bool:
     return Flags.ON_CURVE in flags and (domain.koblitz or Flags.KOBLITZ not in flags)
 
 
-def make(fields: Iterable[Field], flavour: Flavour, impl: Path | None) -> Driver:
+def make(domains: Iterable[Domain], flavour: Flavour, impl: Path | None) -> Driver:
     """It links the static library as that was built, so a release build is checked in the form that ships."""
-    built = build(fields, ("bec_static",), flavour=flavour, impl=impl)
+    built = build(domains, ("bec_static",), flavour=flavour, impl=impl)
     inputs = [*sorted(SOURCES.glob("*.c")), *(built.source / name for name in _VARIANTS)]
     inputs.append(built.directory / "libbec.a")
     includes = [f"-I{built.source / name}" for name in ("include", "src", "variants")]

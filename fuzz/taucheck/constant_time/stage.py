@@ -141,7 +141,7 @@ def _by_field(method: Method, backends: Sequence[str], cost: float) -> Iterator[
 
 def sanitizer_jobs(settings: Settings) -> Iterator[Job]:
     toolchain.require_sanitizer("memory")
-    made = driver.make(settings.selection.fields, driver.MEMORY, settings.impl)
+    made = driver.make(settings.selection.domains, driver.MEMORY, settings.impl)
     method = Method("MemorySanitizer", made, partial(taint.run, valgrind=False), settings)
     return _by_field(method, settings.backends, 0.2)
 
@@ -150,7 +150,7 @@ def valgrind_jobs(settings: Settings, flavour: Flavour) -> Iterator[Job]:
     if processor.ARCHITECTURE != "x86_64":
         raise toolchain.CannotRunHere("secrets are marked on x86-64 only")
     memcheck = taint.memcheck()
-    made = driver.make(settings.selection.fields, flavour, settings.impl)
+    made = driver.make(settings.selection.domains, flavour, settings.impl)
     method = Method(f"valgrind, {flavour.name} build", made, partial(taint.run, valgrind=True), settings)
     backends = [name for name in made.ask("backends", memcheck) if name in settings.backends]
     hidden = [name for name in settings.backends if name not in backends]
@@ -159,7 +159,7 @@ def valgrind_jobs(settings: Settings, flavour: Flavour) -> Iterator[Job]:
 
 
 def stepping(settings: Settings, flavour: Flavour, sets: int) -> Method:
-    made = driver.make(settings.selection.fields, flavour, settings.impl)
+    made = driver.make(settings.selection.domains, flavour, settings.impl)
     name = f"single-stepping, {flavour.name} build"
     return Method(name, made, partial(traces.run, sets=sets), settings, SAME_TRACE, sets)
 
@@ -186,7 +186,7 @@ def stepping_jobs(settings: Settings) -> Iterator[Job]:
 
 
 def tracing(settings: Settings) -> Method:
-    made = driver.make(settings.selection.fields, AARCH64, settings.impl)
+    made = driver.make(settings.selection.domains, AARCH64, settings.impl)
     run = partial(emulation.run, plugin=emulation.make_plugin())
     return Method(TRACING, made, run, settings, SAME_TRACE, len(traces.SETS))
 

@@ -8,7 +8,7 @@ from taucheck.diff.launch import Launcher, Unavailable
 from taucheck.diff.sanitizers import environment as environment
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.spec import resources
-from taucheck.spec.parameters import Field
+from taucheck.spec.parameters import Domain
 
 SOURCES = resources.path("fuzz")
 """The folder with the CMakeLists.txt of the fuzz target."""
@@ -22,9 +22,9 @@ SANITIZED = Flavour(
 )
 
 
-def sanitized(fields: Iterable[Field], impl: Path | None) -> Build:
+def sanitized(domains: Iterable[Domain], impl: Path | None) -> Build:
     """`bec-fuzz` and `bec-eval` as a checking build, under AddressSanitizer and UBSan."""
-    return build(fields, ("bec-fuzz", "bec-eval"), flavour=SANITIZED, impl=impl)
+    return build(domains, ("bec-fuzz", "bec-eval"), flavour=SANITIZED, impl=impl)
 
 
 def launcher(built: Build, backend: str, timeout: float | None = None) -> Launcher:

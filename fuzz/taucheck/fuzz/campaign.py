@@ -92,7 +92,7 @@ class Campaign:
         followers = tuple(
             launch.prepare(n, settings.selection, settings.impl, self.timeout) for n in self.followers
         )
-        built, named = builds.sanitized(settings.selection.fields, settings.impl), settings.backends
+        built, named = builds.sanitized(settings.selection.domains, settings.impl), settings.backends
         if followers:
             return Programs(built, built.backends[-1:], followers)
         if missing := [name for name in named if name not in built.backends]:

@@ -274,4 +274,4 @@ class ClusterWorkers:
     def _keep(self, finding: findings.Finding) -> Found:
         if finding.impl and self._settings.impl:
             finding = replace(finding, impl=str(self._settings.impl.absolute()))
-        return Found(finding, findings.save(finding, self._settings.directory))
+        return Found(finding, findings.save(finding, self._settings.directory, self._settings.registry))

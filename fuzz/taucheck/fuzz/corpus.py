@@ -13,6 +13,7 @@ from pathlib import Path
 
 from taucheck.spec.errors import BadInput
 from taucheck.spec.protocol import Request
+from taucheck.spec.registry import BUILT_IN, Registry
 
 VERSION = 1
 _MAGIC = "# taucheck corpus, version "
@@ -33,10 +34,10 @@ def read(path: Path) -> list[str]:
     return [line for line in map(str.strip, lines) if line and not line.startswith("#")]
 
 
-def canonical(line: str) -> str | None:
+def canonical(line: str, registry: Registry = BUILT_IN) -> str | None:
     """None for a line that this release cannot read, such as one for a later release's operation."""
     try:
-        request = Request.parse(line)
+        request = Request.parse(line, registry)
     except BadInput:
         return None
     domain = request.domain.field if request.op.on == "field" else request.domain

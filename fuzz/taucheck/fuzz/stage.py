@@ -43,9 +43,10 @@ _CASES = {(False, False): BRIEF_CASES, (False, True): 4, (True, False): 2, (True
 def jobs(settings: Settings) -> list[Job]:
     if not set(settings.backends) & set(NATIVE_BACKENDS):  # then nothing needs building
         return [_absent(name) for name in settings.backends]
-    stored = [*corpus.seeds(), *filter(corpus.canonical, corpus.Store(settings.directory).lines())]
+    kept = corpus.Store(settings.directory).lines()
+    stored = [*corpus.seeds(), *(line for line in kept if corpus.canonical(line, settings.registry))]
     try:
-        built = builds.sanitized(settings.selection.fields, settings.impl)
+        built = builds.sanitized(settings.selection.domains, settings.impl)
     except CouldNotCheck as reason:
         return [_settled(name, Outcome.UNKNOWN, str(reason)) for name in settings.backends]
     absent = [name for name in settings.backends if name not in built.backends]

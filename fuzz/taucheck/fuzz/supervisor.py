@@ -15,6 +15,7 @@ from taucheck.fuzz import corpus
 from taucheck.fuzz.campaign import Assignment, Campaign, Subject, Suspect, shards
 from taucheck.fuzz.progress import Found, Message, Progress, total
 from taucheck.fuzz.workers import Workers
+from taucheck.spec import parameter_files
 from taucheck.spec.errors import BadInput, CouldNotCheck, TaucheckError
 
 
@@ -71,7 +72,7 @@ def _suspects(directory: Path) -> list[Suspect]:
     for path in (directory / "findings").glob("*.json"):
         with suppress(BadInput, OSError):  # some other file
             finding = findings.load(path)
-            if line := corpus.canonical(finding.request):
+            if line := corpus.canonical(finding.request, parameter_files.loads(finding.parameters)):
                 suspects.add((line, finding.before))
     return sorted(suspects)
 

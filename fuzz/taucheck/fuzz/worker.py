@@ -14,6 +14,7 @@ from taucheck.fuzz.judge import Judge
 from taucheck.fuzz.plan import Lane, Mode, Plan
 from taucheck.fuzz.progress import Found, Progress
 from taucheck.spec.protocol import Request
+from taucheck.spec.registry import BUILT_IN
 
 _MODES = {Against.BOTH: Mode.HALF_THE_TIME, Against.SAGE: Mode.ALL, Against.BACKENDS: Mode.DISPUTES}
 ADAPTER_MEGABYTES = 2048
@@ -32,11 +33,12 @@ def _entries(stored: list[str], plan: Plan) -> list[str]:
     for form in plan.forms:
         domain = form.domain.field if form.op.on == "field" else form.domain
         heads.setdefault(f"{form.name} {domain.name}", []).append(form.head)
+    registry = BUILT_IN.including(*{form.domain for form in plan.forms})
     return [
         head + line.removeprefix(corpus.head(line))
         for line in stored
         for head in heads.get(corpus.head(line), ())
-        if corpus.canonical(line)
+        if corpus.canonical(line, registry)
     ]
 
 

@@ -171,9 +171,9 @@ def _beyond_default(domains: Iterable[Domain]) -> list[Domain]:
     return sorted(set(domains) - usual, key=lambda domain: domain.identifier)
 
 
-def _more_parameters(directory: Path, domains: Iterable[Domain]) -> Path | str:
-    """CMake's BEC_PARAMETERS: a header with those that the committed one lacks, if there are any."""
-    lacking = [domain for domain in domains if domain not in BUILT_IN.domains]
+def _more_parameters(directory: Path, source: Path, domains: Iterable[Domain]) -> Path | str:
+    """CMake's BEC_PARAMETERS: a header with those that the source's own lacks, if there are any."""
+    lacking = [domain for domain in domains if not parameters.defines(source, domain)]
     if not lacking:
         return ""
     path = directory / "given_parameters.h"
@@ -236,7 +236,7 @@ def build(
                 "BEC_WERROR": "ON" if strict else "OFF",
                 "BEC_FIELDS": ";".join(fields),
                 "BEC_CURVES": ";".join(d.name for d in special if isinstance(d, Curve)),
-                "BEC_PARAMETERS": _more_parameters(directory, special),
+                "BEC_PARAMETERS": _more_parameters(directory, source, special),
                 "BEC_EXTRA_DIRS": ";".join(map(str, flavour.extra)),
                 **emulation,
             }

@@ -17,18 +17,37 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from taucheck.model import encoding, oracle
+from taucheck.model import encoding, oracle, structures
 from taucheck.model.coordinates import formulas
 from taucheck.model.counting import Cost, Counter
 from taucheck.model.runtime import Element
-from taucheck.model.structures import Curve, Domain, Field, Refused, curve, field
+from taucheck.model.structures import Curve, Domain, Field, Refused
 from taucheck.model.values import to_sage
+from taucheck.spec import parameter_files, parameters
 from taucheck.spec.catalogue import Slot, find_operation
 from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.kinds import Atom, Kind
 from taucheck.spec.protocol import Request, Status
+from taucheck.spec.registry import BUILT_IN
 
 __all__ = ["Refused", "cost", "curve", "field", "formula", "run"]
+
+_registry = BUILT_IN
+
+
+def add_curves(text: str) -> None:
+    """Those of `--params`, as a parameter file in TOML."""
+    global _registry
+    _registry = parameter_files.loads(text, _registry)
+
+
+def field(which: str | parameters.Domain) -> Field:
+    """The field of that name, or of that curve."""
+    return structures.field(_registry.find(which) if isinstance(which, str) else which)
+
+
+def curve(which: str | parameters.Curve) -> Curve:
+    return structures.curve(_registry.curve(which) if isinstance(which, str) else which)
 
 
 def run(operation: str, on: Domain | str, *arguments: Any) -> Any:

@@ -53,7 +53,7 @@ def document(records: Sequence[Evidence], status: Exit, provenance: Provenance |
 def _write(folder: Path, records: Sequence[Evidence], provenance: Provenance) -> None:
     """A run that reached every verdict also removes earlier runs of the same checks, unless they did more."""
     p, status = provenance, verdict(records)
-    checks = short_digest(p.scope, p.timed, p.seed, p.impl, p.compiler, p.cpu)
+    checks = short_digest(p.scope, p.timed, p.seed, p.impl, p.compiler, p.cpu, *filter(None, [p.parameters]))
     moment = "".join(filter(str.isdigit, p.date))
     path = folder / f"{checks}-{moment}-{uuid.uuid4().hex[:8]}{_SUFFIX}"
     folder.mkdir(parents=True, exist_ok=True)

@@ -28,3 +28,5 @@ class Provenance:
     command: str = ""
     date: str = ""
     """When it began, in UTC and ISO 8601."""
+    parameters: str = ""
+    """A parameter file with its curves that are not built in."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from taucheck.evidence.record import Evidence
-from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
+from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS, backend_name
 from taucheck.spec.parameters import Curve, Domain, Field
 from taucheck.spec.registry import BUILT_IN, Registry
 
@@ -33,6 +33,14 @@ class Selection:
     @property
     def domains(self) -> tuple[Domain, ...]:
         return (*self.fields, *self.curves)
+
+    def within_libbec(self, backend: str = "portable") -> "Selection":
+        """Without those that the backend cannot be built for."""
+
+        def has(domain: Domain) -> bool:
+            return not domain.beyond_libbec and (not domain.field.toy or backend_name(backend) == "portable")
+
+        return self.only(filter(has, self.domains))
 
     def only(self, domains: Iterable[Domain]) -> "Selection":
         """These in place of the present ones. A curve brings its field along."""

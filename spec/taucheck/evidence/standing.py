@@ -1,14 +1,17 @@
 """Which records of many runs still stand, and which of those are about the present source."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from taucheck.evidence.files import Stored
 from taucheck.evidence.provenance import PARTS, Provenance
 from taucheck.evidence.record import Evidence, Outcome
+from taucheck.spec import parameter_files
 from taucheck.spec.backends import BACKENDS
+from taucheck.spec.errors import BadInput
+from taucheck.spec.registry import Registry
 
 OURS = ("", "sage", "libbec", *BACKENDS)
 """The targets whose source has a digest."""
@@ -88,6 +91,19 @@ class Fact(NamedTuple):
     @property
     def stale(self) -> bool:
         return bool(self.origin.differs)
+
+
+def with_parameters(runs: Sequence[Stored], registry: Registry) -> tuple[list[Stored], Registry]:
+    """The registry with the runs' own curves. A run is stale if a name of its has since got other values."""
+    found = []
+    for run in sorted(runs, key=lambda run: run.provenance.date, reverse=True):
+        try:
+            registry = parameter_files.loads(run.provenance.parameters, registry)
+        except BadInput:
+            source = run.provenance.source | {"catalogue": ""}
+            run = replace(run, provenance=replace(run.provenance, source=source))
+        found.append(run)
+    return sorted(found, key=lambda run: [r.file for r in runs].index(run.file)), registry
 
 
 def standing(runs: Sequence[Stored], present: Mapping[str, str]) -> list[Fact]:

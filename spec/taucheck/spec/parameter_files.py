@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -20,6 +20,7 @@ MAX_NAME = 64
 
 _NUMBERS = ("a", "b", "gx", "gy", "n")
 _KEYS = ("name", "oid", "basis", "exponents", *_NUMBERS, "h")
+_TRINOMIAL, _PENTANOMIAL = "1.2.840.10045.1.2.3.2", "1.2.840.10045.1.2.3.3"  # asn1crypto misnames them
 _NORMAL_BASIS = "the field has a normal basis, and only polynomial bases are supported"
 _PRIME_FIELD = "it is a curve over a prime field, not a binary one"
 
@@ -130,10 +131,10 @@ def _specified(parameters: Any) -> dict[str, Any]:
     if parameters["field_id"]["field_type"].native != "characteristic_two_field":
         raise BadInput(_PRIME_FIELD)
     description = parameters["field_id"]["parameters"]
-    basis, taps = description["basis"].native, description["parameters"].native
-    if basis not in ("tp_basis", "pp_basis"):
+    basis, taps = description["basis"].dotted, description["parameters"].native
+    if basis not in (_TRINOMIAL, _PENTANOMIAL):
         raise BadInput(_NORMAL_BASIS)
-    middle = [taps] if basis == "tp_basis" else list(taps.values())[::-1]
+    middle = [taps] if basis == _TRINOMIAL else list(taps.values())[::-1]
     field = _field([description["m"].native, *middle, 0])
     a, b = (int.from_bytes(parameters["curve"][key].native) for key in "ab")
     gx, gy = _base_point(field, a, b, parameters["base"].native)
@@ -181,9 +182,11 @@ def read(path: Path) -> list[Curve]:
         raise BadInput(f"{path}: {error}") from None
 
 
-def load(paths: Iterable[Path]) -> Registry:
+def load(paths: Sequence[Path]) -> Registry:
     """What is built in, and the curves of these files, which join the default ones."""
-    return BUILT_IN.including(*(curve for path in paths for curve in read(path)))
+    if not paths:
+        return BUILT_IN
+    return replace(BUILT_IN, files=tuple(paths)).including(*(curve for path in paths for curve in read(path)))
 
 
 def dumps(domains: Iterable[Domain]) -> str:

@@ -97,9 +97,9 @@ class Curve:
     """n is not prime, as on the two Oakley curves. A user's curve may not be so."""
 
     @property
-    def numbers(self) -> tuple[object, ...]:
+    def numbers(self) -> tuple[int, ...]:
         """What two curves share if they differ in their names alone."""
-        return self.field.exponents, self.a, self.b, self.gx, self.gy, self.n, self.h
+        return self.field.modulus, self.a, self.b, self.gx, self.gy, self.n, self.h
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from taucheck.spec import polynomials
@@ -32,11 +33,14 @@ class Registry:
     domains: tuple[Domain, ...] = field(default=(), repr=False)
     default: tuple[Domain, ...] = field(default=(), repr=False)
     """Those that a command is about when it is given no name."""
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    """What `--params` named."""
 
     def including(self, *added: Domain) -> "Registry":
         """With these too, and their fields. A name keeps its meaning, and a polynomial has one name."""
         new = [*(d.field for d in added), *added]
-        larger = Registry(*(tuple(dict.fromkeys([*old, *new])) for old in (self.domains, self.default)))
+        domains, default = (tuple(dict.fromkeys([*old, *new])) for old in (self.domains, self.default))
+        larger = Registry(domains, default, self.files)
         for domain in larger.domains:
             for name in _names(domain):
                 if larger._by_key[name_key(name)] != domain:

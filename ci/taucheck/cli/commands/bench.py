@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
-from taucheck.evidence.stage import Selection, Settings
+from taucheck.evidence.stage import Settings
 from taucheck.spec.backends import BACKENDS, FOREIGN_BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.errors import BadInput, quoted
 
@@ -18,6 +18,7 @@ _PLOT_FORMATS = (".svg", ".png", ".pdf")
 
 def bench(
     curves: options.Curves = None,
+    params: options.Params = None,
     targets: options.Targets = None,
     ops: Annotated[
         list[str] | None,
@@ -59,7 +60,7 @@ def bench(
     chosen = tuple(
         dict.fromkeys([*(named or NATIVE_BACKENDS + FOREIGN_BACKENDS), *(plan.PEERS if peers else ())])
     )
-    settings = Settings(Selection.named(curves or ()), chosen, seed, impl, directory)
+    settings = Settings(options.selection(curves, params), chosen, seed, impl, directory)
     subjects = plan.Subject.named(ops or (), variants)
     plot = plot or (settings.directory / "bench.svg" if peers else None)
     if plot and plot.suffix.lower() not in _PLOT_FORMATS:

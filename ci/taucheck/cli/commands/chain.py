@@ -9,10 +9,10 @@ import typer
 from taucheck.chains import parsing, report
 from taucheck.chains.costs import Costs
 from taucheck.chains.optimiser import Model
-from taucheck.cli.options import Directory, Json, check_writable
+from taucheck.cli.options import Directory, Json, Params, check_writable
 from taucheck.evidence.stage import Settings
+from taucheck.spec import parameter_files
 from taucheck.spec.errors import BadInput, quoted
-from taucheck.spec.registry import BUILT_IN
 
 SEARCH_SECONDS = 30
 FRONTIER_SECONDS = 180
@@ -22,8 +22,9 @@ def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=text, **more)
 
 
-def _degree(m: str | None, names: list[str]) -> int:
-    degrees = {BUILT_IN.find(name).field.m for name in names}
+def _degree(m: str | None, names: list[str], params: list[Path] | None) -> int:
+    registry = parameter_files.load(params or ())
+    degrees = {registry.find(name).field.m for name in names}
     if m is not None:
         degrees.add(parsing.parse_degree(m))
     if len(degrees) != 1:
@@ -47,6 +48,7 @@ def _check_outputs(json_file: Path | None, plot: Path | None) -> None:
 def chain(
     m: Annotated[str | None, _option("--m", "M", f"The field's degree, 2 to {parsing.MAX_DEGREE}.")] = None,
     curve: Annotated[list[str] | None, _option("--curve", "C", "The degree of this curve or field.")] = None,
+    params: Params = None,
     mul: Annotated[str | None, _option("--mul", "COST", "One multiplication, in any unit.")] = None,
     sqr: Annotated[str | None, _option("--sqr", "COST", "One squaring.")] = None,
     table: Annotated[
@@ -91,7 +93,7 @@ def chain(
     from taucheck.bench.chain_search import Search
     from taucheck.gate import provenance
 
-    degree = _degree(m, curve or [])
+    degree = _degree(m, curve or [], params)
     whole = whole or plot is not None
     seconds = float(FRONTIER_SECONDS if whole else SEARCH_SECONDS)
     if time_limit is not None:

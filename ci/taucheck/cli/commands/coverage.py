@@ -14,6 +14,7 @@ def register(app: typer.Typer) -> None:
 
 def coverage(
     curves: options.Curves = None,
+    params: options.Params = None,
     directory: options.Directory = Path(".taucheck"),
     seed: options.Seed = 0,
     impl: options.Impl = None,
@@ -21,10 +22,10 @@ def coverage(
 ) -> None:
     """Measure the lines and branches of libbec that the differential tests and the corpus reach."""
     from taucheck.coverage import figures, measure
-    from taucheck.evidence.stage import Selection, Settings
+    from taucheck.evidence.stage import Settings
     from taucheck.gate import provenance, views
 
-    settings = Settings(Selection.named(curves or ()), seed=seed, impl=impl, directory=directory)
+    settings = Settings(options.selection(curves, params), seed=seed, impl=impl, directory=directory)
     options.check_writable(json_file)
     run = provenance.begin(settings, measure.STAGE)
     records = figures.measured(settings)

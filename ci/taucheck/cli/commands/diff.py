@@ -16,6 +16,7 @@ def diff(
     targets: options.Targets = None,
     ops: options.Ops = None,
     curves: options.Curves = None,
+    params: options.Params = None,
     seconds: Annotated[
         float | None, options.seconds("--time", "Search for this long, instead of the gate's counts.")
     ] = None,
@@ -31,10 +32,10 @@ def diff(
     """Compare targets with the Sage definitions: boundary cases first, then Hypothesis."""
     from taucheck.diff.launch import target_names
     from taucheck.diff.scope import Scope
-    from taucheck.evidence.stage import Selection, Settings
+    from taucheck.evidence.stage import Settings
 
     scope, names = Scope.named(ops or ()), target_names(targets, link, cflags)
-    settings = Settings(Selection.named(curves or ()), names or Settings.targets, seed, impl, directory)
+    settings = Settings(options.selection(curves, params), names or Settings.targets, seed, impl, directory)
     options.check_writable(json_file)
 
     from taucheck.gate import completeness, differential, provenance, views

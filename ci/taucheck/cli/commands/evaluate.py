@@ -7,7 +7,7 @@ from typing import Annotated, cast
 
 import typer
 
-from taucheck.cli import options, streams
+from taucheck.cli import options
 from taucheck.spec.errors import BadInput, Exit, printable, quoted
 
 
@@ -27,6 +27,7 @@ def evaluate(
         str | None, typer.Option("--target", metavar="T", help="Who answers; sage if unset.")
     ] = None,
     curves: options.Curves = None,
+    params: options.Params = None,
     impl: options.Impl = None,
     timeout: options.Timeout = None,
     link: options.Link = None,
@@ -34,12 +35,11 @@ def evaluate(
 ) -> None:
     """Answer the request, or each line of standard input."""
     from taucheck.diff import evaluation, launch, lines
-    from taucheck.evidence.stage import Selection
     from taucheck.spec.backends import BACKENDS
     from taucheck.spec.protocol import Request
 
     [name] = launch.target_names(None if target is None else [target], link, cflags) or ["sage"]
-    selection = Selection.named(curves or ())
+    selection = options.selection(curves, params)
     if impl and name not in BACKENDS:
         raise BadInput(f"--impl is a copy of the C, so --target must be one of {', '.join(BACKENDS)}")
     if stray := [word for word in request or () if word.startswith("--")]:
@@ -56,10 +56,6 @@ def evaluate(
     else:
         arrivals = lines.batches(cast(io.BufferedIOBase, sys.stdin.buffer))
         batches = (evaluation.parse_all(batch, selection) for batch in arrivals)
-    statuses = set()
-    with launch.prepare(name, selection, impl, timeout).open() as opened:
-        for batch in batches:
-            statuses.add(evaluation.answer(batch, opened, selection if curves else None))
-            if streams.output_failure():
-                break
+    with evaluation.Evaluator(name, selection, bool(curves), impl, timeout) as evaluator:
+        statuses = set(map(evaluator.answer, batches))
     raise typer.Exit(min(statuses - {Exit.HELD}, default=Exit.HELD))

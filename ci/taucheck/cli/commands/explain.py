@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
-from taucheck.evidence.stage import Selection
 
 
 def explain(
@@ -16,10 +15,11 @@ def explain(
     directory: options.Directory = Path(".taucheck"),
     given: options.EvidenceFiles = None,
     curves: options.Curves = None,
+    params: options.Params = None,
     impl: options.Impl = None,
 ) -> None:
     """Show what something claims, its Sage and its C, and the evidence that earlier commands kept."""
-    selection = Selection.named(curves or ())
+    selection = options.selection(curves, params)
 
     from taucheck.report import lookup, terminal
     from taucheck.report.description import Description

@@ -26,6 +26,7 @@ def fuzz(
     ] = None,
     directory: options.Directory = Path(".taucheck"),
     curves: options.Curves = None,
+    params: options.Params = None,
     ops: options.Ops = None,
     against: Annotated[
         Against,
@@ -47,12 +48,12 @@ def fuzz(
     """Fuzz under the sanitizers, backend against backend and against Sage. Resumes from the corpus in DIR."""
     from taucheck.diff.launch import target_names
     from taucheck.diff.scope import Scope
-    from taucheck.evidence.stage import Selection, Settings
+    from taucheck.evidence.stage import Settings
     from taucheck.fuzz.campaign import Campaign
     from taucheck.gate import campaigns
 
     settings = Settings(
-        Selection.named(curves or ()), target_names(targets, link, cflags), seed, impl, directory
+        options.selection(curves, params), target_names(targets, link, cflags), seed, impl, directory
     )
     campaign = Campaign(settings, Scope.named(ops or ()), against, seconds, variants, timeout)
     raise typer.Exit(campaigns.command(campaigns.prepared(campaign, known or ()), ops or (), jobs, scheduler))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
-from taucheck.evidence.stage import Selection, Settings
+from taucheck.evidence.stage import Settings
 from taucheck.gate.stages import NAMES, Outside
 
 
@@ -17,6 +17,7 @@ def gate(
     ] = None,
     targets: options.Targets = None,
     curves: options.Curves = None,
+    params: options.Params = None,
     impl: options.Impl = None,
     json_file: options.Json = None,
     junit_file: Annotated[
@@ -54,7 +55,13 @@ def gate(
     outside = Outside(known or (), contracts or (), vectors or (), timeout, seconds)
     outside.check_usage(chosen)
     settings = Settings(
-        Selection.named(curves or ()), chosen, seed, impl, directory, not no_cache, require_all=require_all
+        options.selection(curves, params),
+        chosen,
+        seed,
+        impl,
+        directory,
+        not no_cache,
+        require_all=require_all,
     )
     source_directory(impl)
     options.check_writable(json_file, junit_file)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
+from taucheck.evidence.stage import Selection
 
 
 class Listed(StrEnum):
@@ -27,17 +28,22 @@ def listing(
         str | None, typer.Option("--target", metavar="T", help="Only what this target has.")
     ] = None,
     curves: options.Curves = None,
+    params: options.Params = None,
 ) -> None:
     """Print one name a line. The targets are those that this machine can run."""
-    for name in dict.fromkeys(_names(what, target, curves or [])):
+    selection = options.selection(curves, params)
+    if not curves and what in (Listed.CURVES, Listed.FIELDS):  # also those that no default has
+        registry = selection.registry
+        listed = [d for d in registry.domains if not d.field.toy or d in registry.default]
+        selection = selection.only([*selection.domains, *listed])
+    for name in dict.fromkeys(_names(what, target, selection)):
         print(name)
 
 
-def _names(what: Listed, target: str | None, curves: list[str]) -> Iterator[str]:
+def _names(what: Listed, target: str | None, selection: Selection) -> Iterator[str]:
     from taucheck.diff import launch, support
-    from taucheck.evidence.stage import Selection
 
-    selection, name = Selection.named(curves), launch.target_name(target or "sage")
+    name = launch.target_name(target or "sage")
     if what is Listed.TARGETS:
         yield from (known for known in ([name] if target else launch.BUILT_IN) if launch.available(known))
         return

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
-from taucheck.evidence.stage import Job, Selection, Settings
+from taucheck.evidence.stage import Job, Settings
 from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.errors import BadInput, CouldNotCheck, printable, quoted
 
@@ -29,6 +29,7 @@ def mutate(
         list[str] | None, typer.Option("--stage", metavar="S", help="Only this stage; repeatable.")
     ] = None,
     curves: options.Curves = None,
+    params: options.Params = None,
     targets: options.Targets = None,
     seed: options.Seed = 0,
     impl: options.Impl = None,
@@ -57,7 +58,7 @@ def mutate(
     for name in backends:
         if name not in BACKENDS:
             raise BadInput(f"{quoted(name)} is no backend of libbec; they are {', '.join(BACKENDS)}")
-    settings = Settings(Selection.named(curves or ()), backends, seed, impl, directory.absolute())
+    settings = Settings(options.selection(curves, params), backends, seed, impl, directory.absolute())
     source = source_directory(impl)
     options.check_writable(json_file)
     scope = [] if names else mutants.files(source, files or ())

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from taucheck.cli import options
-from taucheck.evidence.stage import Selection, Settings
+from taucheck.evidence.stage import Settings
 from taucheck.spec.backends import BACKENDS
 from taucheck.spec.errors import BadInput, printable, quoted
 
@@ -28,6 +28,7 @@ def _among(option: str, given: Iterable[str], known: Sequence[str]) -> tuple[str
 
 def prove(
     curve: options.Curves = None,
+    params: options.Params = None,
     target: options.Targets = None,
     only: Annotated[
         list[str] | None,
@@ -71,7 +72,7 @@ def prove(
     from taucheck.proofs import stage
 
     settings = Settings(
-        Selection.named(curve or ()),
+        options.selection(curve, params),
         _among("--target", target or Settings.targets, ("sage", *BACKENDS)),
         impl=impl,
         directory=directory,

@@ -20,11 +20,13 @@ def replay(
         str | None, typer.Option("--target", metavar="T", help="Ask this target instead.")
     ] = None,
     curves: options.Curves = None,
+    params: options.Params = None,
     impl: options.Impl = None,
     timeout: options.Timeout = None,
 ) -> None:
     """Reproduce a finding and show where it diverges. Exits with 0 if the fault is gone."""
-    from taucheck.evidence.stage import Selection
     from taucheck.gate import replays
 
-    raise typer.Exit(replays.run(path, Selection.named(curves or ()), bool(curves), target, impl, timeout))
+    raise typer.Exit(
+        replays.run(path, options.selection(curves, params), bool(curves), target, impl, timeout)
+    )

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from taucheck.cli import options
-from taucheck.evidence.stage import Selection
 from taucheck.spec.errors import printable
 
 
@@ -15,12 +14,13 @@ def report(
     directory: options.Directory = Path(".taucheck"),
     given: options.EvidenceFiles = None,
     curves: options.Curves = None,
+    params: options.Params = None,
     impl: options.Impl = None,
 ) -> None:
     """Write the evidence that earlier commands kept as a static site. It checks nothing itself."""
     from taucheck.report import output
 
-    selection = Selection.named(curves or ())
+    selection = options.selection(curves, params)
     output.check(out, "index.html")
 
     from taucheck.report import site, terminal

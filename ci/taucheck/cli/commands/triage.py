@@ -16,6 +16,7 @@ def register(app: typer.Typer) -> None:
 def triage(
     directory: options.Directory = Path(".taucheck"),
     targets: options.Targets = None,
+    params: options.Params = None,
     draft: Annotated[
         Path | None,
         typer.Option(
@@ -26,6 +27,7 @@ def triage(
     """Show the saved findings by cause, wrong values first."""
     from taucheck.diff import launch, triage
 
+    options.selection(None, params)  # a finding carries its own
     if draft and draft.exists():
         raise BadInput(f"{draft} exists already; name a new file")
     options.check_writable(draft)

@@ -36,13 +36,13 @@ def register(app: typer.Typer) -> None:
 def export(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write to.")],
     curves: options.Curves = None,
+    params: options.Params = None,
     seed: options.Seed = 0,
 ) -> None:
     """Write JSON vectors for field, point, recoding, ECDH and ECDSA operations, and their schema."""
     from taucheck.diff.vectors.exported import SCHEMA
-    from taucheck.evidence.stage import Selection
 
-    selection = Selection.named(curves or ())
+    selection = options.selection(curves, params)
     if out.exists() and not out.is_dir():
         raise BadInput(f"cannot write to {out}: it is not a folder")
     options.check_writable(out / SCHEMA)
@@ -67,6 +67,7 @@ def run(
     ],
     targets: options.Targets = None,
     curves: options.Curves = None,
+    params: options.Params = None,
     impl: options.Impl = None,
     known: options.Known = None,
     timeout: options.Timeout = None,
@@ -78,10 +79,10 @@ def run(
     from taucheck.diff.vectors import files
     from taucheck.diff.vectors import run as runner
     from taucheck.diff.vectors.exported import IsSchema
-    from taucheck.evidence.stage import Selection, Settings
+    from taucheck.evidence.stage import Settings
     from taucheck.gate import completeness, provenance
 
-    selection, found = Selection.named(curves or ()), files.find(paths)
+    selection, found = options.selection(curves, params), files.find(paths)
     names = list(dict.fromkeys(map(launch.target_name, targets or Settings().targets)))
     excused = {}
     if known or any(map(is_outside, names)):
@@ -91,7 +92,7 @@ def run(
     needed = selection
     if not curves and (domains := files.domains(found)) is not None:
         needed = selection.only(domains or selection.fields[:1])
-    chosen: set[Domain] = {*selection.curves, *selection.fields}
+    chosen: set[Domain] = {*selection.domains, *needed.domains}
     statuses: set[Exit] = set()
     settings = Settings(selection, tuple(names), impl=impl, directory=directory)
     begun, records = provenance.begin(settings, STAGE, file=map(str, found)), []

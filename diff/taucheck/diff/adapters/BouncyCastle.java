@@ -34,7 +34,7 @@ import org.bouncycastle.util.encoders.Hex;
 
 /**
  * The target `bouncycastle`, on one field or curve. Each argument of the program describes one, in hex:
- * `NAME CURVE EXPONENTS [A B GX GY N H]`. If the library has optimised code for CURVE, the numbers are not used.
+ * `NAME KNOWN_AS EXPONENTS [A B GX GY N H]`. If the library has optimised code for KNOWN_AS, the numbers are not used.
  */
 public final class BouncyCastle {
     private static final String UNSUPPORTED = "unsupported";
@@ -50,6 +50,9 @@ public final class BouncyCastle {
             return;
         }
         int[] e = Arrays.stream(row[2].split(",")).mapToInt(text -> number(text).intValue()).toArray();
+        if (e.length > 5) {
+            throw new IllegalArgumentException("the library takes trinomials and pentanomials only");
+        }
         int[] k = e.length == 3 ? new int[] {e[1], 0, 0} : new int[] {e[3], e[2], e[1]};
         if (row.length == 3) { // elements belong to a curve, so any curve stands in for a bare field
             curve = new ECCurve.F2m(e[0], k[0], k[1], k[2], BigInteger.ZERO, BigInteger.ONE, null, null);
@@ -74,7 +77,13 @@ public final class BouncyCastle {
                 System.out.println(UNSUPPORTED);
                 continue;
             }
-            BouncyCastle library = opened.computeIfAbsent(words[1], name -> new BouncyCastle(described.get(name)));
+            BouncyCastle library;
+            try {
+                library = opened.computeIfAbsent(words[1], name -> new BouncyCastle(described.get(name)));
+            } catch (IllegalArgumentException parameters) {
+                System.out.println(UNSUPPORTED + " " + parameters.getMessage());
+                continue;
+            }
             System.out.println(library.reply(words[0], Arrays.copyOfRange(words, 2, words.length)));
         }
     }
@@ -125,6 +134,9 @@ public final class BouncyCastle {
     /** Only the optimised fields have a public reduction. */
     private String reduce(BigInteger c) {
         int m = curve.getFieldSize(), words = (m + 63) / 64;
+        if (curve instanceof ECCurve.F2m) {
+            return UNSUPPORTED;
+        }
         Class<?> field;
         try {
             field = Class.forName("org.bouncycastle.math.ec.custom.sec.SecT" + m + "Field");

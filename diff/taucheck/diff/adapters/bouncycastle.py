@@ -13,8 +13,6 @@ from taucheck.runtime import children
 from taucheck.runtime.cache import cache_directory
 from taucheck.runtime.progress import say
 from taucheck.spec.errors import CouldNotCheck, printable
-from taucheck.spec.parameters import Curve, Domain
-from taucheck.spec.registry import BUILT_IN
 
 VARIABLE = "TAUCHECK_BCPROV"
 ARTIFACT, VERSION = "bcprov-jdk18on", "1.87"
@@ -27,19 +25,9 @@ _JAVA_OPTIONS = ("-Xlog:disable", "-Xlog:all=warning:stderr", "-XX:-UsePerfData"
 
 
 def command() -> tuple[str, ...]:
+    """The fields and curves follow, as `rows` writes them."""
     library, source = jar(), Path(__file__).with_name("BouncyCastle.java")
-    rows = [*map(_row, BUILT_IN.fields()), *map(_row, BUILT_IN.curves())]
-    return str(toolchain.java()), *_JAVA_OPTIONS, "-cp", str(library), str(source), *rows
-
-
-def _row(domain: Domain) -> str:
-    """A field is reached through one of its curves, so that it gets the optimised code too."""
-    exponents = ",".join(f"{e:x}" for e in domain.field.exponents)
-    if isinstance(domain, Curve):
-        numbers = (domain.a, domain.b, domain.gx, domain.gy, domain.n, domain.h)
-        return " ".join([domain.name, domain.name, exponents, *(f"{number:x}" for number in numbers)])
-    curve = next((curve for curve in BUILT_IN.curves() if curve.field == domain), domain)
-    return f"{domain.name} {curve.name} {exponents}"
+    return str(toolchain.java()), *_JAVA_OPTIONS, "-cp", str(library), str(source)
 
 
 def jar() -> Path:

@@ -2,18 +2,21 @@
 
 import ctypes
 import sys
+from contextlib import suppress
 from ctypes import c_size_t, c_void_p
 from typing import Any
 
+from taucheck.diff.adapters import rows
 from taucheck.diff.adapters.libcrypto import Calls, Refusal, load
 from taucheck.spec.errors import BadInput
 from taucheck.spec.kinds import Value
 from taucheck.spec.parameters import Curve, Field
 from taucheck.spec.protocol import Reply, Request, Status
+from taucheck.spec.registry import BUILT_IN
 
 _COMPRESSED, _UNCOMPRESSED = 2, 4
 _EC_FLAG_COFACTOR_ECDH = 0x1000
-_BUFFER = 256
+_BUFFER = 1024
 _FIELD_FUNCTIONS = {
     "field.mul": "BN_GF2m_mod_mul",
     "field.div": "BN_GF2m_mod_div",
@@ -45,9 +48,18 @@ def _on_field(call: Calls, field: Field, name: str, args: Any) -> tuple[Value, .
 
 
 class _Group:
-    def __init__(self, call: Calls, curve: Curve, identifier: int) -> None:
+    def __init__(self, call: Calls, curve: Curve) -> None:
+        """By name if the library has the curve, as applications do; otherwise by its parameters."""
         self.call, self.curve = call, curve
-        self.group = call.new("EC_GROUP_new_by_curve_name", identifier, free="EC_GROUP_free")
+        with suppress(Refusal):
+            identifier = call("OBJ_sn2nid", rows.standard_name(curve).encode())
+            self.group = call.new("EC_GROUP_new_by_curve_name", identifier, free="EC_GROUP_free")
+            return
+        f, a, b, x, y, n, h = map(call.number, curve.numbers)
+        self.group = call.new("EC_GROUP_new_curve_GF2m", f, a, b, None, free="EC_GROUP_free")
+        G = self.point()
+        call("EC_POINT_set_affine_coordinates", self.group, G, x, y, None)
+        call("EC_GROUP_set_generator", self.group, G, n, h)
 
     def point(self, octets: bytes = b"\x00") -> c_void_p:
         P = self.call.new("EC_POINT_new", self.group, free="EC_POINT_free")
@@ -104,9 +116,10 @@ class _Group:
 
 
 def _on_curve(call: Calls, curve: Curve, name: str, args: Any) -> tuple[Value, ...] | None:
-    if not (identifier := call.raw("OBJ_sn2nid", curve.name.encode())):
+    try:
+        E, number = _Group(call, curve), call.number
+    except Refusal:  # its polynomial is too long, or has too many terms
         return None
-    E, number = _Group(call, curve, identifier), call.number
     words: Any = (name, *args)
     match words:
         case "point.decode", P:
@@ -153,10 +166,10 @@ def answer(library: ctypes.CDLL, request: Request) -> Reply:
 
 
 def main() -> None:
-    library = load()
+    library, registry = load(), BUILT_IN.including(*map(rows.parse, sys.argv[1:]))
     for line in sys.stdin:
         try:
-            request = Request.parse(line)
+            request = Request.parse(line, registry)
         except BadInput as error:
             print(Status.ERROR, error, flush=True)
         else:

@@ -40,7 +40,7 @@ def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
         return []
     flavours = {target: flavour or flavour_of(settings.compiler, target) for target in settings.backends}
     builds = {
-        each: build(fields, ("bec_shared", "bec-eval"), flavour=each, impl=settings.impl)
+        each: build(settings.selection.domains, ("bec_shared", "bec-eval"), flavour=each, impl=settings.impl)
         for each in dict.fromkeys(flavours.values())
     }
     options = [f"--impl={settings.impl}"] * bool(settings.impl)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
 
 from taucheck.model.definitions.protocols import (
     INTEGER,
@@ -16,6 +15,8 @@ from taucheck.model.definitions.protocols import (
 from taucheck.model.definitions.scalar import inv
 from taucheck.model.runtime import Point
 from taucheck.model.structures import Curve, Refused
+
+_NEARBY = 128
 
 
 def _digest_of(C: Curve, e: int) -> bytes:
@@ -52,14 +53,17 @@ def signing(C: Curve) -> Iterator[tuple[int, int, bytes]]:
     yield d, k + 2 ** C.n.bit_length(), b"\x01"  # valid if its high bit were dropped
 
 
-def _point_from(C: Curve, start: int) -> Point:
-    """The first point of the subgroup with an abscissa of `start` or more, and not a multiple of n."""
-    for x in count(start):
+def _point_from(C: Curve, start: int) -> Point | None:
+    """The first point of the subgroup with an abscissa of `start` or more, and not a multiple of n.
+
+    None if there is none nearby, as with a large cofactor.
+    """
+    for x in range(start, start + _NEARBY):
         with suppress(Refused):
             R = C.lift(C.field.element(x % 2**C.m))
             if abscissa(C, R) and C.field.trace(R[0]) == C.field.trace(C.a) and C.in_subgroup(R):
                 return R
-    raise AssertionError
+    return None
 
 
 def verification(C: Curve) -> Iterator[tuple[Point, bytes, int, int]]:
@@ -89,7 +93,7 @@ def verification(C: Curve) -> Iterator[tuple[Point, bytes, int, int]]:
         fitting = r * inv(C, u2) % n
         yield Q + C.T, _digest_of(C, (fitting * k - r * d) % n), r, fitting
     # A key can be made to fit any R: here r is as small as can be, with and without wrapping around n.
-    for R in (_point_from(C, 1), _point_from(C, n)):
+    for R in filter(None, (_point_from(C, 1), _point_from(C, n))):
         small = abscissa(C, R)
         fitted = C.multiply(inv(C, small), R)
         yield fitted, b"", small, 1
