@@ -62,7 +62,8 @@ typedef enum bec_backend {
     BEC_BACKEND_PORTABLE = 1,
     BEC_BACKEND_PCLMUL = 2,
     BEC_BACKEND_VPCLMUL = 3,
-    BEC_BACKEND_PMULL = 4
+    BEC_BACKEND_PMULL = 4,
+    BEC_BACKEND_AVX512 = 5
 } bec_backend;
 
 /* A curve, with the backend that computes on it. It never changes and is never freed. */

@@ -112,20 +112,31 @@ BEC_INLINE void FE(_mul_wide)(FE(_wide) * c, const FE() * a, const FE() * b) {
 }
 #endif
 
-/* Squaring puts a zero after each bit. Byte shuffles do that a nibble at a time and leave the multiplier
- * free; tuning.h says how many of the low vectors take that way. */
-BEC_INLINE void FE(_sqr_wide)(FE(_wide) * c, const FE() * a) {
 #if SHUFFLED_VECTORS > 0
+/* The squares of the low and of the high nibble of each byte. */
+BEC_INLINE void FE(_square_nibbles)(VEC() * low, VEC() * high, VEC() x) {
+#ifdef HAVE_GFNI
+    *low = VEC(_map_bytes)(x, 0x0100020004000800);
+    *high = VEC(_map_bytes)(x, 0x1000200040008000);
+#else
     const VEC() nibbles = VEC(_words)(0x0f0f0f0f0f0f0f0f, 0x0f0f0f0f0f0f0f0f);
     const VEC() squares = VEC(_words)(0x1514111005040100, 0x5554515045444140);
+    *low = VEC(_lookup)(squares, VEC(_and)(x, nibbles));
+    *high = VEC(_lookup)(squares, VEC(_and)(VEC(_shr)(x, 4), nibbles));
 #endif
+}
+#endif
+
+/* Squaring puts a zero after each bit. Done a nibble at a time, it leaves the multiplier free; tuning.h says
+ * how many of the low vectors take that way. */
+BEC_INLINE void FE(_sqr_wide)(FE(_wide) * c, const FE() * a) {
     FE(_clear_wide)(c);
     BEC_UNROLL for (int i = 0; i < N; i++) {
         const VEC() x = a->v[i / 2];
 #if SHUFFLED_VECTORS > 0
         if (i / 2 < SHUFFLED_VECTORS) {
-            const VEC() low = VEC(_lookup)(squares, VEC(_and)(x, nibbles));
-            const VEC() high = VEC(_lookup)(squares, VEC(_and)(VEC(_shr)(x, 4), nibbles));
+            VEC() low, high;
+            FE(_square_nibbles)(&low, &high, x);
             c->even[i] = i % 2 == 0 ? VEC(_zip_low)(low, high) : VEC(_zip_high)(low, high);
             continue;
         }

@@ -11,5 +11,9 @@
 
 #include <simde/x86/avx2.h>
 #include <simde/x86/clmul.h>
+#if defined(LANES) && LANES == 4
+#include <simde/x86/avx512.h>
+#include <simde/x86/gfni.h>
+#endif
 
 #endif
