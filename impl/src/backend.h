@@ -42,6 +42,17 @@ typedef uint8_t bec_digit;
     (((size_t)BEC_MAX_PARTS * BEC_BASE_STEPS(m, BEC_MAX_PARTS) << (BEC_BASE_WIDTH(m) - 1)) * 4 * \
      ((BEC_WORDS(m) + 1) / 2))
 
+/* A public function takes less stack than this, as tests/stack.c checks for each compiler that it is built
+ * with. Most of it is the tau-adic method's table, if that is used. */
+#if defined(__OPTIMIZE__) && !defined(BEC_NO_UNROLL)
+#define BEC_STACK_BYTES(words, parts, tau)                                     \
+    ((tau) ? 6144 + ((size_t)(words) + 1) / 2 * (1664 + 512 * (size_t)(parts)) \
+           : 6656 + ((size_t)(words) + 1) / 2 * (256 + 192 * (size_t)(parts)))
+#else /* the kernels keep their temporaries in memory */
+#define BEC_STACK_BYTES(words, parts, tau) \
+    (2048 * (size_t)(parts) + (size_t)(words) * (1536 + 256 * (size_t)(parts)))
+#endif
+
 /* All run in constant time. A point {x, y} is in the prime-order subgroup, or else the results are
  * meaningless. */
 typedef struct bec_loops {

@@ -18,14 +18,21 @@ static void halftrace_by_squaring(const bec_field *F, bec_fe *c, const bec_fe *a
     }
 }
 
-/* H(a^2) = H(a)^2, so only the odd powers of z, and 1, need the long sum. */
+/* H(a^2) = H(a)^2, so only the odd powers of z, and 1, need the long sum. Nor do most of those above m/2:
+ * their squares reduce to lower powers, whose images are in the matrix by then. */
 static void build_halftrace_matrix(const bec_field *F, uint64_t *matrix) {
     bec_fe image;
     halftrace_by_squaring(F, &image, &bec_fe_one);
     set_image(F, matrix, 0, &image);
     for (unsigned odd = 1; odd < F->m; odd += 2) {
         const bec_fe power = monomial(odd);
-        halftrace_by_squaring(F, &image, &power);
+        if (2 * odd > F->m && odd + F->taps[0] < F->m) {
+            bec_fe_sqr(F, &image, &power);
+            F->kernels->linear(image.w, matrix, image.w);
+            bec_fe_sqrt(F, &image, &image);
+        } else {
+            halftrace_by_squaring(F, &image, &power);
+        }
         for (unsigned i = odd; i < F->m; i *= 2) {
             set_image(F, matrix, i, &image);
             bec_fe_sqr(F, &image, &image);

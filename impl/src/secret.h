@@ -12,8 +12,8 @@ void bec_declassify(const void *memory, size_t size);
 /* Zeroes memory, even if it is never read again. */
 void bec_wipe(void *memory, size_t size);
 
-/* Zeroes the stack that functions called from this frame have used on a field of so many words. */
-void bec_wipe_stack(size_t words);
+/* Zeroes the stack that functions called from this frame have used: at most BEC_STACK_BYTES (backend.h). */
+void bec_wipe_stack(size_t bytes);
 
 /* x, hidden from the optimiser, which would otherwise turn a mask back into a branch. MemorySanitizer
  * loses track of values in assembly, and checks before the pass that does so. */

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "fields.h"
+#include "backend.h"
 #include "secret.h"
 
 void bec_wipe(void *memory, size_t size) {
@@ -13,10 +13,7 @@ void bec_wipe(void *memory, size_t size) {
 #endif
 }
 
-/* The deepest call takes less than this, as a test checks for each compiler that it is built with. */
-#define STACK_BYTES(words) (4096 + 2048 * (size_t)(words))
-
-BEC_STEP void bec_wipe_stack(size_t words) {
-    unsigned char stack[STACK_BYTES(BEC_MAX_WORDS)];
-    bec_wipe(stack + sizeof stack - STACK_BYTES(words), STACK_BYTES(words)); /* the stack grows down */
+BEC_STEP void bec_wipe_stack(size_t bytes) {
+    unsigned char stack[BEC_STACK_BYTES(BEC_MAX_WORDS, BEC_MAX_PARTS, true)];
+    bec_wipe(stack + sizeof stack - bytes, bytes); /* the stack grows down */
 }

@@ -56,7 +56,7 @@ def test_a_table_published_without_ordering_is_caught(tsan, planted):
 
 
 def test_a_stack_left_unwiped_is_caught(planted):
-    with planted("src/wipe.c", "(4096 + 2048 * (size_t)(words))", "(64 + 64 * (size_t)(words))") as impl:
+    with planted("src/api/boundary.c", "stack_bytes(C, true)", "stack_bytes(C, false)") as impl:
         done = run("test-stack", K283, impl=impl)
     assert done.returncode == 1
     assert "memcmp(left[0], left[1]" in done.stdout

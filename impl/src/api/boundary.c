@@ -74,7 +74,17 @@ bec_status bec_sized_write(bec_status status, uint8_t *out, size_t *room, const 
     return status;
 }
 
+static size_t stack_bytes(const bec_curve *C, BEC_MAYBE_UNUSED bool variable_base) {
+    return C == NULL ? BEC_STACK_BYTES(0, 0, false)
+                     : BEC_STACK_BYTES(C->field->words, C->field->loops->parts, variable_base && C->mu != 0);
+}
+
 bec_status bec_wiped(bec_status status, const bec_curve *C) {
-    bec_wipe_stack(C == NULL ? 0 : C->field->words);
+    bec_wipe_stack(stack_bytes(C, true));
+    return status;
+}
+
+bec_status bec_wiped_fixed_base(bec_status status, const bec_curve *C) {
+    bec_wipe_stack(stack_bytes(C, false));
     return status;
 }

@@ -36,4 +36,7 @@ bec_status bec_sized_write(bec_status status, uint8_t *out, size_t *room, const 
 /* Ends a public function whose work, in a function that is not inlined, has handled secrets. */
 bec_status bec_wiped(bec_status status, const bec_curve *C);
 
+/* The same, with less to wipe, for work that has multiplied no point but G. */
+bec_status bec_wiped_fixed_base(bec_status status, const bec_curve *C);
+
 #endif

@@ -64,7 +64,7 @@ static BEC_NOINLINE bec_status sign(const bec_curve *C, uint8_t *signature, size
 bec_status bec_ecdsa_sign(const bec_curve *curve, uint8_t *signature, size_t signature_length,
                           const uint8_t *private_key, size_t private_length, const uint8_t *digest,
                           size_t digest_length, const bec_random *random) {
-    return bec_wiped(
+    return bec_wiped_fixed_base(
         sign(curve, signature, signature_length, private_key, private_length, digest, digest_length, random),
         curve);
 }

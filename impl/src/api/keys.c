@@ -50,7 +50,7 @@ static BEC_NOINLINE bec_status generate(const bec_curve *C, uint8_t *private_key
 
 bec_status bec_generate_key(const bec_curve *curve, uint8_t *private_key, size_t private_length,
                             bec_point *public_key, const bec_random *random) {
-    return bec_wiped(generate(curve, private_key, private_length, public_key, random), curve);
+    return bec_wiped_fixed_base(generate(curve, private_key, private_length, public_key, random), curve);
 }
 
 /* The peer has the prime order n, so neither product is infinity. */

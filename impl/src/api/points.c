@@ -79,7 +79,7 @@ bec_status bec_point_mul(const bec_curve *curve, bec_point *R, const uint8_t *k,
 }
 
 bec_status bec_point_mulgen(const bec_curve *curve, bec_point *R, const uint8_t *k, size_t k_length) {
-    return bec_wiped(multiply(curve, R, &(multiplier){k, k_length}, NULL, NULL), curve);
+    return bec_wiped_fixed_base(multiply(curve, R, &(multiplier){k, k_length}, NULL, NULL), curve);
 }
 
 bec_status bec_point_mul2(const bec_curve *curve, bec_point *R, const uint8_t *k, size_t k_length,

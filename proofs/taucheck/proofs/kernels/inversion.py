@@ -91,7 +91,7 @@ class _Run:
         if chain == "tabled":
             self.call("bec_fe_inv", m, [handle, c, a], summaries)
         else:
-            steps = struct.pack("<Q", image.symbol(f"{chain}_{self.field.m}").address)
+            steps = struct.pack("<Q", image.symbol(f"{chain}_{self.field.identifier}").address)
             offset = image.read(handle, FIELD_STRUCT_BYTES).find(steps)
             if offset < 0:
                 raise Violation(f"has no {chain} chain in its field")
