@@ -64,9 +64,9 @@ def unchecked(records: Sequence[Evidence], settings: Settings) -> Iterator[Evide
 def left_out(stage: str = STAGE) -> Iterator[Evidence]:
     """What a run on the default targets says of the backends that are not among them."""
     for name in FOREIGN_BACKENDS:
-        detail = "this CPU cannot run it" + f"; --target {name} checks it under an emulator" * cross_built(
-            name
-        )
+        detail = "this CPU cannot run it"
+        if cross_built(name):
+            detail += f"; --target {name} checks it under an emulator"
         claim, method = "was checked", "the targets against the backends"
         yield Evidence(stage, name, claim, method, Outcome.NOT_RUN, target=name, detail=detail)
 

@@ -48,7 +48,7 @@ def run_jobs(jobs: Sequence[Job], *, workers: int | None = None) -> list[Evidenc
     return [record for i in range(len(jobs)) for record in results[i]]
 
 
-def _beyond_libbec(stage: str, selection: Selection) -> list[Evidence]:
+def beyond_libbec(stage: str, selection: Selection) -> list[Evidence]:
     return [
         Evidence(stage, "libbec", "was checked", "none", Outcome.NOT_RUN, domain.name, detail=reason)
         for domain in selection.domains
@@ -70,7 +70,7 @@ def run_stages(stages: Iterable[tuple[str, Stage]], settings: Settings) -> list[
     records: list[Evidence] = []
     for name, stage in stages:
         scoped = settings
-        if name not in ON_ANY_CURVE and (reasons := _beyond_libbec(name, settings.selection)):
+        if name not in ON_ANY_CURVE and (reasons := beyond_libbec(name, settings.selection)):
             records += reasons
             scoped = replace(settings, selection=settings.selection.within_libbec())
         try:

@@ -165,7 +165,7 @@ class Judge:
         for target in (*self._targets, *self._followers):
             if (found := isolation.at_shutdown(target)) and not self._excused(found):
                 found = replace(found, origin=ORIGIN)
-                self._announce(found, findings.save(found, self.settings.directory, self.settings.registry))
+                self._announce(found, self._save(found))
 
     def _condemn(self, lane: Lane, request: Request, answer: Answer, before: Iterable[str]) -> None:
         """A lane has one finding at most, and is then run no more."""
@@ -189,6 +189,9 @@ class Judge:
                 follower, index, request, answer, tuple(isolation.earlier(follower.history, request))
             )
 
+    def _save(self, found: Finding) -> Path:
+        return findings.save(found, self.settings.directory, self.settings.registry)
+
     def _excused(self, found: Finding) -> bool:
         return any(difference.covers(found) for difference in self._known.get(found.target, ()))
 
@@ -208,18 +211,13 @@ class Judge:
         original = self._finding(target, request, answer)
         assert original
         found = replace(original, before=before)
-        self._announce(
-            original, findings.save(found, self.settings.directory, self.settings.registry)
-        )  # the run may be killed
+        self._announce(original, self._save(found))  # the run may be killed
         if not hung(answer):  # that has been asked again already
             shrunk = partial(self._shrunk, target, request, answer, original)
             found = isolation.isolate(
                 target, request, original, before, partial(self._finding, target), shrunk
             )
-        self.found[index, target.name] = (
-            found,
-            findings.save(found, self.settings.directory, self.settings.registry),
-        )
+        self.found[index, target.name] = found, self._save(found)
         self._announce(*self.found[index, target.name])
 
     def _shrunk(

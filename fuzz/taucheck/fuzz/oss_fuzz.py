@@ -34,6 +34,8 @@ def main(work: str, out: str, *curves: str) -> None:
     """Prints the degrees of the fields, as a list for CMake."""
     try:
         selection = Selection.named(curves)
+        if other := set(selection.domains) - set(Selection().domains):
+            raise BadInput(f"{min(domain.name for domain in other)} is not in libbec's default build")
     except BadInput as error:
         print(f"build.sh: {error}", file=sys.stderr)
         sys.exit(error.status)
