@@ -1,5 +1,6 @@
 """The report says what the records say, and no more. Its pages are tried in Chromium."""
 
+import html
 import json
 import re
 import shlex
@@ -17,18 +18,21 @@ from taucheck.cli.main import application
 from taucheck.constant_time.stage import CONTROL
 from taucheck.evidence import files
 from taucheck.evidence.provenance import Provenance
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Selection
-from taucheck.evidence.standing import standing
-from taucheck.gate import provenance
+from taucheck.gate import provenance, views
+from taucheck.impl.fingerprints import fingerprints
 from taucheck.impl.source import source_directory
 from taucheck.proofs.formulas.catalogue import CLAIMS, SAGE_ONLY
 from taucheck.proofs.scalars.stage import BY_ARITHMETIC
 from taucheck.report import description, lookup, matrix, output, prose, sage_source, site, terminal
+from taucheck.report.assurance import Level
+from taucheck.report.changes import Changes
 from taucheck.report.description import Description
-from taucheck.report.entries import Entries, Kind
+from taucheck.report.entries import Kind
 from taucheck.report.marks import Mark, State
 from taucheck.report.overview import Overview
+from taucheck.spec import resources
 from taucheck.spec.catalogue import find_operation
 from taucheck.spec.errors import BadInput, Exit
 from taucheck.spec.parameters import DATA
@@ -48,12 +52,15 @@ WNAF = [f"point.mul/{form}" for form in find_operation("point.mul").variants["wn
 
 def record(stage, subject, domain=K163, target="portable", outcome=None, **more):
     outcome = outcome or (Outcome.PROVED if stage == "prove" else Outcome.PASSED)
-    return replace(Evidence(stage, subject, "it holds", "a method", outcome, domain, target, 7), **more)
+    return replace(Evidence(stage, subject, "it holds", "a method", outcome, domain, target, 70), **more)
 
 
 def run(*records, date="2", **more):
-    known = {"source": NOW, "compiler": "cc 99", "cpu": "Z80", "seed": 41, "command": "taucheck gate"}
-    return files.Stored(Path("run.json.gz"), Provenance(date=date, **known | more), records)
+    known = {"source": NOW, "compiler": "cc 99", "cpu": "Z80", "seed": 41, "commit": "abc123"}
+    known["command"] = "taucheck gate --dir /home/ann/kept"
+    return files.Stored(
+        Path("/home/ann/kept/evidence/run.json.gz"), Provenance(date=date, **known | more), records
+    )
 
 
 def plan(memory, time):
@@ -62,7 +69,15 @@ def plan(memory, time):
 
 
 def overview_of(*runs):
-    return Overview(Entries(source_directory(), SELECTION, standing(runs, NOW)), None, NOW)
+    return Overview.of(runs, SELECTION, None)
+
+
+def whole(subject, *uses, curves=(K163, B163), **more):
+    return [record("prove", subject, c, method="whole function", uses=list(uses), **more) for c in curves]
+
+
+def of(overview, name):
+    return Description(lookup.find(overview.entries, name), overview.entries)
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +89,13 @@ def overview():
             *(record("ct", "bec_ecdh", curve) for curve in (K163, B163)),
             *(record("diff", "scalar.add", curve) for curve in (K163, B163)),
             record("fuzz", "ecdh", seed=41),
+            record("fuzz", "point.mul", count=4),
+            record("diff", "point.mul", target="vpclmul", emulated=True),
+            record("evidence", "diff", about=About.BOOKKEEPING),
+            record("prove", "product.lambda_add", "", "sage", about=About.MODEL),
+            *whole("bec_point_mul", "tau_loop"),
+            *whole("tau_loop", "add_step", claim="the sums of the digits' entries"),
+            record("prove", "bec_mw_add", target="", reproduce="taucheck prove --impl=/home/ann/my/impl"),
             record("diff", "ecdh", target="openssl"),
             *(record("diff", form) for form in WNAF),
             *(record("diff", form, B163) for form in WNAF[1:]),
@@ -107,6 +129,10 @@ def overview():
         ("ecdh", None, "portable", Mark.C, State.HELD),
         ("ecdh", None, "portable", Mark.F, State.PARTLY),
         ("ecdh", B163, "portable", Mark.F, State.NOT_RUN),
+        ("point.mul", K163, "portable", Mark.F, State.THIN),
+        ("point.mul", K163, "vpclmul", Mark.T, State.EMULATED),
+        ("lambda_add", K163, "sage", Mark.M, State.HELD),
+        ("lambda_add", K163, "sage", Mark.P, None),
         ("ecdh", None, "pclmul", Mark.T, State.NOT_RUN),
         ("ecdh", None, "openssl", Mark.T, State.PARTLY),
         ("bec_scalar_add", None, "portable", Mark.T, State.HELD),
@@ -141,18 +167,134 @@ def test_the_verdict_is_green_only_for_all_that_a_gate_owes():
     assert empty.verdict[:2] == (State.NOT_RUN, "Not run: there is no evidence")
     assert {state for entry in empty.entries for state in entry.cells.values()} == {State.NOT_RUN}
 
-    stages = {Mark.P: "prove", Mark.T: "diff", Mark.F: "fuzz", Mark.C: "ct"}
-    whole = [record(stage, "whatever") for stage in ("params", "ctest", "evidence")] + [
+    stages = {Mark.P: "prove", Mark.M: "prove", Mark.T: "diff", Mark.F: "fuzz", Mark.C: "ct"}
+    all_ = [record(stage, "whatever") for stage in ("params", "ctest", "evidence")] + [
         record(stages[mark], entry.formula if entry.formula and target == "sage" else form, domain, target)
         for entry in empty.entries
         for (mark, target, domain), forms in entry.owed.items()
         for form in forms or [entry.name]
         if target in ("sage", "libbec", "portable")
     ]
-    state, _, notes = overview_of(run(*whole)).verdict
+    state, _, notes = overview_of(run(*all_)).verdict
     assert (state, notes[0][:24]) == (State.HELD, "Backends not run: pclmul")
-    assert overview_of(run(*whole[:-1])).verdict[0] is State.PARTLY
-    assert overview_of(run(*whole, source=NOW | {"sage": "other"})).verdict[0] is State.STALE
+    assert overview_of(run(*all_[:-1])).verdict[0] is State.PARTLY
+    assert overview_of(run(*all_, source=NOW | {"sage": "other"})).verdict[0] is State.STALE
+
+
+def test_the_headline_counts_as_the_gate_does():
+    records = [
+        record("diff", "ecdh"),
+        record("prove", "bec_mw_add"),
+        record("prove", "group law", about=About.MODEL),
+        record("evidence", "diff", about=About.BOOKKEEPING),
+    ]
+    headline = overview_of(run(*records)).verdict[1]
+    assert (
+        headline.partition(": ")[2]
+        == views.totals(records).plain
+        == "1 proved, 1 passed; of models: 1 proved"
+    )
+    assert overview_of(run(records[-1])).verdict[0] is State.NOT_RUN
+
+
+KERNEL = record("prove", "bec_gf163_portable_mul", "gf163")
+TOP, STEP = whole("bec_ecdh", "add_step"), whole("add_step", "kernel/mul")
+
+
+@pytest.mark.parametrize(
+    ("records", "level", "note"),
+    [
+        ([*TOP, *STEP, KERNEL], Level.WHOLE, ""),
+        ([*TOP, *STEP], Level.PARTS, "its proof assumes kernel/mul"),
+        ([*TOP, STEP[0], KERNEL], Level.PARTS, "its proof assumes add_step"),
+        ([*TOP, *STEP, replace(KERNEL, outcome=Outcome.UNKNOWN)], Level.PARTS, "assumes kernel/mul"),
+        ([*TOP, *whole("add_step", about=About.MODEL)], Level.PARTS, "assumes add_step"),
+        (whole("bec_ecdh", "no_such_function"), Level.PARTS, "assumes no_such_function"),
+        ([TOP[0], *STEP, KERNEL], Level.PARTS, "whole only on K-163 (portable)"),
+        ([*TOP, *STEP, KERNEL, record("diff", "ecdh", target="pclmul")], Level.PARTS, "B-163 (portable)"),
+        ([*STEP, KERNEL, record("diff", "ecdh")], Level.TESTED, "tested"),
+        ([*TOP, *STEP, KERNEL, record("diff", "ecdh", outcome=Outcome.FAILED)], Level.FAILED, ""),
+        (whole("bec_ecdh", outcome=Outcome.UNKNOWN), Level.UNKNOWN, ""),
+        ([*STEP, KERNEL], Level.NOT_RUN, ""),
+    ],
+)
+def test_a_function_is_proved_whole_only_with_all_that_its_proof_relies_on(records, level, note):
+    found = overview_of(run(*records))
+    assurance = found.proofs.of(found.entries.functions["bec_ecdh"])
+    assert assurance.level is level
+    assert note in "; ".join(assurance.notes)
+
+
+def test_a_public_function_without_an_operation_is_tested_by_what_calls_it():
+    found = overview_of(run(record("diff", "point.decode"), record("ctest", "test-misuse")))
+    levels = {e.name: found.proofs.of(e) for e in found.entries if e.kind is Kind.PUBLIC}
+    assert "tested: in part" in levels["bec_point_decode"].notes
+    assert levels["bec_status_message"].notes == ["called by test-misuse"]
+    assert [
+        e.name for e in found.entries if e.name in levels and not (e.answers or e.reached_by or e.programs)
+    ] == []
+
+
+def test_the_tree_of_a_multiplication_reaches_its_loop_and_the_kernels(overview):
+    steps = overview.proofs.tree(overview.entries.functions["bec_point_mul"]).below
+    for step in steps:
+        steps += step.below
+    names = {step.entry.name for step in steps}
+    assert names >= {"bec_tau_recode", "tau_loop", "ladder_step", "lambda_add_mixed", "kernel/mul"}
+    assert not [name for name in names if "variants/" in name]
+    assert {step.entry.name for step in steps if step.relied_on} == {"tau_loop", "add_step"}
+    assert of(overview, "tau_loop").sage[0].text.startswith("def tau_loop(")
+
+
+def test_a_kernel_shows_the_arithmetic_of_each_backend(overview):
+    arithmetic = of(overview, "kernel/mul").arithmetic
+    portable, simd = (
+        "".join(own.text for own in arithmetic[f"impl/{name}"]) for name in ("portable", "simd")
+    )
+    assert "void fe_reduce(" in portable
+    assert "void FE(_reduce)(" in simd
+
+
+def test_static_functions_of_one_name_stay_apart(overview):
+    for entry in overview.entries.functions.values():
+        files = {own.file.name for own in entry.function.definitions if own.static}
+        assert len(files) <= 1 or entry.kind is Kind.KERNEL, entry.name
+    theirs = overview.entries.functions["reduce@variants/x86/karat_rec.c"]
+    found = overview_of(run(record("prove", "reduce", location=theirs.function.definitions[0].place))).entries
+    assert [entry.name for entry in found if entry.facts] == [theirs.name]
+    assert "reduce@src/tau.c" in found.functions["bec_tau_recode"].function.calls
+
+
+def test_evidence_of_another_library_describes_that_library():
+    theirs = [record("diff", "ecdh", target="cmd:theirs"), record("prove", "gf_mul", "gf163", "object:t.a")]
+    pages = dict(site.pages(overview_of(run(*theirs))))
+    first = re.sub(r"<[^>]*>", "", pages["index.html"])
+    assert "Evidence for cmd:theirs, object:t.a" in first
+    assert "All held" not in first
+    assert ("gf_mul" in first, "bec_" in first) == (True, False)
+    assert [name for name in pages if name.startswith(("c/", "op/"))] == ["op/ecdh.html"]
+
+
+def test_what_changed_between_two_folders(taucheck, planted, tmp_path):
+    def keep(folder, impl, *records):
+        made = Provenance(
+            provenance.source(impl), date=folder, impl=str(impl or ""), functions=fingerprints(impl)
+        )
+        files.keep(tmp_path / folder, records, made)
+
+    keep("1", None, record("diff", "ecdh"), record("prove", "bec_mw_add"), record("ct", "bec_ecdh"))
+    with planted("src/field.c", "(F, c, a, &inverse);\n}", "(F, c, b, &inverse);\n}\n/* No code. */") as impl:
+        failed = record("prove", "bec_mw_add", outcome=Outcome.FAILED)
+        keep("2", impl, record("diff", "ecdh"), failed, record("fuzz", "ecdh"))
+    changes = Changes.between(tmp_path / "1", files.load(tmp_path / "2"))
+    assert changes.code == [("changed", "src/field.c", "bec_fe_div")]
+    assert [claim.record.stage for claim in (*changes.lost, *changes.gained)] == ["ct", "prove", "fuzz"]
+    with pytest.raises(BadInput, match="has no evidence"):
+        Changes.between(tmp_path / "3", files.load(tmp_path / "2"))
+
+    done = taucheck("report", "--out", "site", "--dir", "2", "--since", "1", "--curve", "K-163")
+    assert "changed: impl/src/field.c: bec_fe_div" in done.stdout, done.stderr
+    assert ">bec_element_div</a>" in (tmp_path / "site" / "changes.html").read_text()
 
 
 def test_every_operation_and_claim_has_its_code(overview):
@@ -228,7 +370,7 @@ def test_a_near_miss_gets_suggestions(overview, typed, hint):
 
 
 def test_the_terminal_shows_outside_text_as_text(overview, capsys):
-    terminal.explain(Description(lookup.find(overview.entries, "point.neg"), overview.entries))
+    terminal.explain(Description(lookup.find(overview.entries, "point.neg"), overview.entries), overview)
     shown = capsys.readouterr().out
     assert "[bold]\\x1b[2J\\u202e" in shown
     assert not {"\x1b", "\u202e"} & set(shown)
@@ -250,7 +392,7 @@ def test_from_a_check_to_its_entry_and_to_stale(taucheck, tmp_path):
     done = taucheck("diff", "--target", "sage", "--op", "field.sqr/spread", "--curve", "gf127")
     assert done.returncode == 0, done.stderr
     shown = taucheck("explain", "FIELD.SQR/spread", "--curve", "gf127").stdout
-    assert "passed diff: agrees with the Sage definition" in shown
+    assert "passed (model) diff: agrees with the Sage definition" in shown
     assert "$ taucheck diff --op field.sqr/spread --curve gf127 --target sage" in shown
     assert "def sqr_spread(" in shown
 
@@ -279,7 +421,8 @@ def test_every_link_stays_in_the_site_and_leads_somewhere(folder):
     links = {
         (path.parent, path.name * link.startswith("#") + link)
         for path, text in pages.items()
-        for link in re.findall(r'(?:href|src)="([^"]*)"', text)
+        for link in re.findall(r'(?:href|src)="(?!https:)([^"]*)"', text)
+        if path.suffix == ".html"
     }
     broken = []
     for parent, link in links:
@@ -288,6 +431,32 @@ def test_every_link_stays_in_the_site_and_leads_somewhere(folder):
         if link != "data:," and (text is None or (fragment and f'id="{unquote(fragment)}"' not in text)):
             broken.append(f"{parent.name}: {link}")
     assert not broken
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        r"<a(?![^>]*href=)[ >]",
+        r"<h2>Contract</h2>\s*<dl>\s*</dl>",
+        "/home/ann",
+        re.escape(str(Path(__file__).parents[2])),
+    ],
+    ids=["a stripped link", "an empty contract", "a path in the evidence", "a path of this machine"],
+)
+def test_no_page_has(folder, fault):
+    assert [path.name for path in folder.rglob("*.html") if re.search(fault, path.read_text())] == []
+
+
+def test_every_excerpt_is_at_the_place_that_it_names(folder):
+    figure = r'<figcaption>([^<]*):(\d+)</figcaption><pre><span data-n="\d+">(.*)'
+    shown = {found for path in folder.rglob("*.html") for found in re.findall(figure, path.read_text())}
+    lines = {file: resources.path(file).read_text().splitlines() for file in {file for file, *_ in shown}}
+    assert len(shown) > 1000
+    for file, line, text in shown:
+        assert html.unescape(re.sub(r"<[^>]*>", "", text)) in lines[file][int(line) - 1].expandtabs(4), (
+            file,
+            line,
+        )
 
 
 @pytest.fixture(scope="module")
@@ -327,38 +496,68 @@ def visit(browser, folder):
     assert not trouble
 
 
-def found(page, query):
-    page.fill("#search input", query)
-    return page.locator(".found :is(tbody tr, li):not([hidden]) a").all_text_contents()
+@pytest.mark.parametrize(
+    ("typed", "wanted"),
+    [
+        ("Lopez-Dahab", "ld.add"),
+        ("lópez dahab double", "bec_formula_lopez_dahab_double"),
+        ("scalar multiplication", "bec_point_mul"),
+        ("gf163", "K-163"),
+        ("K-163 reduction pclmul", "kernel/reduce"),
+        ("bec_gf163_pclmul_sqrt", "kernel/sqrt"),
+        ("ecdsa verfy", "bec_ecdsa_verify"),
+        ("failed", "point.neg"),
+    ],
+)
+def test_search_finds_what_people_type(visit, typed, wanted):
+    page = visit("op/ecdh.html")
+    page.fill("#search input", typed)
+    expect(page.locator("#search output")).to_contain_text("found")
+    assert wanted in page.locator("#search a b").all_text_contents()
 
 
-def test_from_a_c_function_to_its_evidence(visit):
+def test_from_the_first_screen_down_a_proof_by_keyboard(visit):
     page = visit("index.html", viewport={"width": 1400, "height": 900})
-    assert re.search(r"Failed: a finding in 1 record.*cc 99.*Z80.*41", page.inner_text(".top"), re.DOTALL)
-    assert found(page, "bec_gf163_pclmul_sqrt") == ["kernel/sqrt"]
-    assert found(page, "failed portable") == ["point.neg", "bec_point_negate"]
-    assert page.locator("[data-target=pclmul]:visible").count() == 0
-    assert found(page, "nothing-like-it") == []
-    assert {"ecdh", "bec_ecdh", "bec_ecdh_cofactor"} <= set(found(page, "BEC_ECDH"))
+    assert re.search(r"Failed: a finding in 1 record.*abc123.*cc 99.*Z80", page.inner_text(".top"), re.DOTALL)
+    assert page.locator(".functions").evaluate("list => list.getBoundingClientRect().bottom") < 900
+    for name, level in (
+        ("point_mul", "proved in parts"),
+        ("ecdh", "tested only"),
+        ("point_negate", "failed"),
+    ):
+        expect(page.locator(f".functions li:has(a:text-is('bec_{name}')) .pill")).to_have_text(level)
+    looks = "pill => getComputedStyle(pill).color + getComputedStyle(pill).outlineStyle"
+    pills = [
+        page.locator(f".stages .{style}").first for style in ("held", "model", "emulated", "thin", "not_run")
+    ]
+    assert len({pill.evaluate(looks) for pill in pills}) == len(pills)
+
+    page.keyboard.type("/kernel/mu")
+    expect(page.locator("#search input")).to_have_value("kernel/mu")
+    page.fill("#search input", "nothing-like-it-at-all")
+    expect(page.locator("#search output")).to_have_text("None found")
+    page.fill("#search input", "BEC_POINT_MUL")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/bec_point_mul.html")
+    step = page.locator("#step-tau_loop")
+    step.locator("summary").press("Enter")
+    expect(step).to_contain_text("the sums of the digits' entries")
+    sage, c = (part.bounding_box() for part in step.locator(".sources > div").all())
+    assert sage["y"] == c["y"]
+    assert sage["x"] + sage["width"] <= c["x"]
+
+    page.keyboard.type("/bec_ecdh")
+    expect(page.locator("#search a b").first).to_have_text("bec_ecdh")
+    page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     page.wait_for_url("**/bec_ecdh.html")
     text = page.inner_text("main")
     for part in ("The abscissa of dQ", "11 of 12 lines covered", "taucheck gate --stage ct", "refuses"):
         assert part in text
-    sage, c = (part.bounding_box() for part in page.locator(".sources > div").all())
-    assert sage["y"] == c["y"]
-    assert sage["x"] + sage["width"] <= c["x"]
-
-    page.fill("header input", "ecdsa.sign k163")
-    page.keyboard.press("Enter")
-    expect(page.locator("output")).to_contain_text("Enter opens K-163")
-    page.press("#search input", "Enter")
-    page.wait_for_url("**/sect163k1.html?*")
-    expect(page.locator(".found tbody tr:visible").first).to_contain_text("ecdsa.sign")
 
 
 def test_without_javascript_stale_is_told_from_held_by_text(visit):
-    page = visit("index.html", java_script_enabled=False)
+    page = visit("matrix.html", java_script_enabled=False)
     expect(page.locator("#search")).to_be_hidden()
     page.click(".tabs >> text=K-163")
     marks = {name: page.locator(f"tr:has(a:text-is('{name}')) td").nth(1) for name in ("ecdh", "ecdsa.sign")}
@@ -371,9 +570,22 @@ def test_without_javascript_stale_is_told_from_held_by_text(visit):
 
 def test_outside_text_stays_text_and_nothing_scrolls_sideways(visit, folder):
     page = visit("index.html", viewport={"width": 360, "height": 700}, color_scheme="dark")
-    hostile = ["index.html", "findings.html", "runs.html", "measurements.html", "op/point.neg.html"]
+    hostile = [
+        "index.html",
+        "matrix.html",
+        "findings.html",
+        "runs.html",
+        "measurements.html",
+        "op/point.neg.html",
+    ]
     hostile += [str(path.relative_to(folder)) for path in folder.glob("stage/*img*")]
-    for name in (*hostile, "errata.html", "docs/soundness.html", "c/bec_formula_lopez_dahab_add.html"):
+    for name in (
+        *hostile,
+        "errata.html",
+        "c/bec_point_mul.html",
+        "docs/soundness.html",
+        "c/bec_formula_lopez_dahab_add.html",
+    ):
         page.goto((folder / name).as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, name
         assert page.locator("img, script:not([src])").count() == 0

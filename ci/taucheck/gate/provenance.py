@@ -16,6 +16,7 @@ from taucheck.evidence.provenance import Provenance
 from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl import toolchain
+from taucheck.impl.fingerprints import fingerprints
 from taucheck.impl.source import source_directory
 from taucheck.runtime import children
 from taucheck.runtime.digests import source_digest
@@ -93,6 +94,7 @@ class Run:
             },
             compiler=_version(default) if default and self.settings.compiler != "clang" else clang,
             clang=clang,
+            functions=fingerprints(self.settings.impl) if now["c"] == self.began.source.get("c") else {},
         )
 
     def keep(self, records: Sequence[Evidence]) -> Provenance:

@@ -49,7 +49,7 @@ def _counted(records: Iterable[Evidence]) -> Text:
     return Text(", ").join(Text(f"{counts[o]:,} {o}", _STYLES[o]) for o in Outcome if counts[o])
 
 
-def _tally(records: Sequence[Evidence]) -> Text:
+def totals(records: Sequence[Evidence]) -> Text:
     """What held of a model is counted apart, and what held in the bookkeeping is not counted."""
     tally = _counted(r for r in records if r.about is About.CODE or not r.outcome.held)
     if of_models := _counted(r for r in records if r.about is About.MODEL and r.outcome.held):
@@ -71,7 +71,7 @@ def _table(records: Sequence[Evidence]) -> Table:
             targets = " ".join(dict.fromkeys(r.target for r in group if r.target))
             texts = stage, method, f"{targets} (emulated)" if emulated else targets
             table.add_row(
-                *map(Text, map(printable, texts)), _tally(group), f"{sum(r.count for r in group):,}"
+                *map(Text, map(printable, texts)), totals(group), f"{sum(r.count for r in group):,}"
             )
             stage = ""  # it heads its first row only
     return table
@@ -134,7 +134,7 @@ def show(records: Sequence[Evidence], status: Exit) -> None:
         stages_run = ", ".join(dict.fromkeys(r.stage for r in group))
         line = f"emulated: {target}, which this processor cannot run, in {stages_run}"
         console.print(Text(printable(line)), soft_wrap=True)
-    console.print(Text.assemble("\n", _VERDICTS[status], ": ", _tally(records) or "nothing was checked"))
+    console.print(Text.assemble("\n", _VERDICTS[status], ": ", totals(records) or "nothing was checked"))
 
 
 def as_junit(records: Sequence[Evidence]) -> str:

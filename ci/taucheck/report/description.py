@@ -12,13 +12,20 @@ from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.report import c_source, sage_source
 from taucheck.report.c_source import Excerpt
 from taucheck.report.entries import Entries, Entry, Kind
+from taucheck.report.marks import Mark
 from taucheck.report.prose import Section, errata
 from taucheck.report.rows import Row, rows
 from taucheck.spec.catalogue import Operation, Slot, Variant
 
 MAX_EXCERPTS = 6
 COVERAGE = "coverage"
+_NAME = r"[A-Z][a-zà-ž]+(?:-[A-Z][a-z]+)?"
+_CITATION = re.compile(rf"\b({_NAME}(?: et al\.|(?:, {_NAME})* and {_NAME})?)(?:'s)? \(?((?:19|20)\d\d)\b")
 
+_ALWAYS_REFUSED = {
+    "element": "an element with bit m or higher set",
+    "point": "a point that is badly encoded or off the curve",
+}
 _TAU = r"point\.mul\w*/(wtnaf|tau_regular)$"
 _TOPICS = {
     "fields": r"^field\.",
@@ -88,7 +95,21 @@ class Description:
         if self.entry.formula:
             served = [e for form in self.entries.formulas[self.entry.formula] for e in form.answers]
         found = [part for e in served if e.variant for part in re.split(r"; (?=[A-Z])", e.variant.reference)]
+        if function := self.entry.function:
+            texts = [function.comment, *(excerpt.text for excerpt in self.counterpart[:1])]
+            cited = (m for text in texts for m in _CITATION.finditer(" ".join(text.split())))
+            found += [f"{m[1]} {m[2]}" for m in cited if not any(m[1] in known for known in found)]
         return list(filter(None, dict.fromkeys(found)))
+
+    @cached_property
+    def counterpart(self) -> list[Excerpt]:
+        function = self._code.function
+        return sage_source.of_c_function(function.definitions) if function else []
+
+    @cached_property
+    def claims(self) -> list[str]:
+        """What the provers state of the code, whatever became of it."""
+        return list(dict.fromkeys(f.record.claim for f in self.entry.facts if Mark.of(f.record) is Mark.P))
 
     @property
     def errata(self) -> list[str]:
@@ -101,7 +122,7 @@ class Description:
         wanted = [rf"/{paper[1]}.*-{paper[2]}(-({'|'.join(topics)}))?\.md" for paper in papers if paper]
         return [file for file in errata() if any(re.search(pattern, file) for pattern in wanted)]
 
-    @property
+    @cached_property
     def contract(self) -> list[tuple[str, str]]:
         entry, found = self.entry, []
         if op := entry.op:
@@ -116,13 +137,14 @@ class Description:
         elif entry.formula:
             found.append(("Claim", self.summary))
         else:
+            found.append(("Claim", "\n".join(self.claims[:MAX_EXCERPTS])))
             found.append(("Comment", entry.function.comment if entry.function else ""))
             found.append(
                 ("Operation", "\n".join(dict.fromkeys(signature(e.op) for e in self._served if e.op)))
             )
         if self._code.name.endswith("_vartime"):
             found.append(("Time", "depends on the data, so this is for public values only"))
-        found.append(("Paper", "\n".join(self.references) or "none is cited" * bool(entry.op)))
+        found.append(("Paper", "\n".join(self.references) or ("none is cited" if entry.op else "")))
         return [(label, text) for label, text in found if text]
 
     @property
@@ -143,10 +165,10 @@ class Description:
         for op in dict.fromkeys(e.op for e in self._served if e.op and self.entry.kind is not Kind.KERNEL):
             if self.entry.op or self.entry.kind is Kind.PUBLIC:
                 kinds = {slot.kind.name.removesuffix("s") for slot in op.args}
-                refused = ["an element with bit m or higher set"] * ("element" in kinds)
-                refused += ["a point that is badly encoded or off the curve"] * ("point" in kinds)
+                refused = [text for kind, text in _ALWAYS_REFUSED.items() if kind in kinds]
                 found += [f"{op.name} refuses {text}." for text in filter(None, (*refused, op.refuses))]
-                found += [f"{op.name} may refuse {op.may_refuse}."] * bool(op.may_refuse)
+                if op.may_refuse:
+                    found.append(f"{op.name} may refuse {op.may_refuse}.")
         if claim := CLAIMS.get(self._code.formula):
             cases = " or ".join(condition.text for condition in claim.exceptions)
             found.append(
@@ -154,7 +176,8 @@ class Description:
                 if cases
                 else "The bare formula has no exceptional input within its claim."
             )
-            found += ["Its claim is about finite points only."] * claim.finite
+            if claim.preconditions:
+                found.append(f"Its claim holds only if {' and '.join(claim.preconditions)}.")
         if self.entry.op:
             found.append("Every other input must be answered.")
         return found
@@ -174,41 +197,45 @@ class Description:
     def on_exceptions(self) -> list[Section]:
         return self._sections(_EXCEPTIONS)
 
-    @property
+    @cached_property
     def sage(self) -> list[Excerpt]:
+        """Its own algorithm, if the model has it, and then the definitions of its operations."""
         if found := sage_source.of_formula(self._code.formula):
             return found
-        if function := self._code.function:
-            found += sage_source.of_c_function(function.definitions)
+        found = self.counterpart[:1]
         for entry in self._served:
             if entry.op:
                 found += sage_source.of_hook(entry.variant.sage if entry.variant else entry.op.definition)
         return list(dict.fromkeys(found))[:MAX_EXCERPTS]
 
+    @cached_property
+    def own_c(self) -> list[Excerpt]:
+        function = self._code.function
+        return list(dict.fromkeys(map(c_source.excerpt, function.definitions))) if function else []
+
     @property
     def c(self) -> list[Excerpt]:
         """The function; then, if something is claimed of it, what it calls in its own file, and kernels."""
-        function = self._code.function
-        if function is None:
-            return []
-        found = list(function.definitions)
-        arithmetic = [
-            self.entries.at(fact.record.location) for fact in self._code.facts if fact.record.stage == "prove"
-        ]
-        if all(own.expansion for own in found):  # a macro wraps it around the backends' function of its name
-            arithmetic.append(self.entries.functions.get(self._code.name.replace(KERNEL, "fe_")))
-        for callee in [*arithmetic, *self._calls] if self._code.cells else ():
-            for own in callee.function.definitions if callee and callee.function else ():
-                near = own.file in {item.file for item in function.definitions}
-                if callee and (near or callee in arithmetic or callee.kind is Kind.KERNEL):
-                    found.append(own)
-        shown = list(dict.fromkeys(map(c_source.excerpt, found)))
-        return shown[: max(MAX_EXCERPTS, len(function.definitions))]
+        files, found = {own.file for own in self.own_c}, list(self.own_c)
+        for callee in self._calls if self._code.cells and self._code.kind is not Kind.KERNEL else ():
+            excerpts = Description(callee, self.entries).own_c
+            found += [own for own in excerpts if own.file in files or callee.kind is Kind.KERNEL]
+        return list(dict.fromkeys(found))[: max(MAX_EXCERPTS, len(self.own_c))]
+
+    @property
+    def arithmetic(self) -> dict[str, list[Excerpt]]:
+        """Of a kernel: all that it has inlined, by the backends' folder, the outermost first."""
+        reached = [self.entry] if self.entry.kind is Kind.KERNEL else []
+        for entry in reached:  # which grows
+            reached += [e for e in self.entries.called_by(entry) if e not in reached]
+        found: dict[str, list[Excerpt]] = {}
+        for own in (own for entry in reached[1:] for own in Description(entry, self.entries).own_c):
+            found.setdefault(own.file.rpartition("/")[0], []).append(own)
+        return found
 
     @property
     def _calls(self) -> list[Entry]:
-        function = self._code.function
-        return [self.entries.functions[name] for name in function.calls] if function else []
+        return self.entries.called_by(self._code)
 
     @cached_property
     def kin(self) -> list[Entry]:
@@ -218,17 +245,19 @@ class Description:
             others = (
                 [entry.op.name] if entry.variant else [f"{entry.name}/{name}" for name in entry.op.variants]
             )
-            found = [self._code, *self._calls, *(operations[name] for name in others)]
+            found = [self._code, *self._calls, *filter(None, map(operations.get, others))]
         else:
-            found = [*self._served, *self.entries.formulas.get(entry.formula, ()), *self._calls]
+            found = [
+                *self._served,
+                *entry.reached_by,
+                *self.entries.formulas.get(entry.formula, ()),
+                *self._calls,
+            ]
         return [other for other in dict.fromkeys(found) if other is not entry and other.cells]
 
     @cached_property
     def neighbours(self) -> dict[str, list[Entry]]:
-        """By name in the source, so not through macros or pointers."""
-        functions = self.entries.functions.values()
-        callers = [e for e in functions if e.function and self._code.name in e.function.calls]
-        found = {"Calls": self._calls, "Called by": callers if self._code.function else []}
+        found = {"Calls": self._calls, "Called by": self.entries.callers.get(self._code, [])}
         return {label: others for label, others in found.items() if others}
 
     @property
@@ -248,13 +277,13 @@ class Description:
         """What to say if no record is about the entry itself."""
         if self.entry.owed:
             return "not run; `taucheck gate` checks it"
-        if self.entry.answers:
+        if self.entry.answers or self.entry.reached_by:
             return "No record names this function. It is tested and fuzzed as its operations are."
         if self.entry.op:
             return "It does not apply to the curves selected."
         return "No record names this function. The checks reach it only through its callers, if at all."
 
-    @property
+    @cached_property
     def evidence(self) -> list[Row]:
         if self.entry.kind is Kind.STAGE:
             return rows(self.entry.facts, by_subject=True)

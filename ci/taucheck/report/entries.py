@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Selection
-from taucheck.evidence.standing import Fact
+from taucheck.evidence.standing import OURS, Fact
 from taucheck.gate.completeness import HOLDS_NO_SECRET
-from taucheck.impl.formulas import claim_name
+from taucheck.impl.formulas import claim_name, is_formula
 from taucheck.impl.index import KERNEL, PUBLIC_HEADER, Index, index
 from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.proofs.kernels.contracts import library_claims
@@ -22,12 +22,11 @@ from taucheck.report.c_source import Function
 from taucheck.report.marks import Mark, State, combined, judged
 from taucheck.spec.backends import BACKENDS
 from taucheck.spec.catalogue import Operation, Variant, operations
-from taucheck.spec.parameters import Curve, Domain, Field
-from taucheck.spec.registry import BUILT_IN
+from taucheck.spec.parameters import Domain
 
 SAGE, SHARED = "sage", "libbec"
 """`SHARED` is the column of the C that is compiled once for all backends."""
-KERNEL_SYMBOL = re.compile(rf"bec_gf\d+_(?:{'|'.join(BACKENDS)})_(\w+)")
+KERNEL_SYMBOL = re.compile(rf"bec_gf[\d_]+_(?:{'|'.join(BACKENDS)})_(\w+)")
 
 
 class Kind(StrEnum):
@@ -59,6 +58,10 @@ class Entry:
     """The C function of an operation or variant."""
     answers: list["Entry"] = field(default_factory=list)
     """The operations and variants whose C function this is."""
+    reached_by: list["Entry"] = field(default_factory=list)
+    """For a public function that answers none: the operations whose handlers call it."""
+    programs: list[str] = field(default_factory=list)
+    """For a public function: the C test programs that call it."""
     facts: list[Fact] = field(default_factory=list)
     owed: dict[Cell, Sequence[str]] = field(default_factory=dict)
     """The cells that a whole gate fills, each with the forms that it must cover."""
@@ -89,7 +92,7 @@ def _of_functions(code: Index, selection: Selection) -> Iterator[Entry]:
     kernels = {(f, backend): library_claims(f, backend) for f in selection.fields for backend in BACKENDS}
     for name, function in c_source.functions(code).items():
         entry = Entry(name, Kind.FUNCTION, function=function)
-        keys = (claim_name(own.file.name, name) for own in function.definitions)
+        keys = (claim_name(own.file.name, own.name) for own in function.definitions if is_formula(own))
         if name.startswith(KERNEL):
             entry.kind = Kind.KERNEL
             for (f, backend), claims in kernels.items():
@@ -99,19 +102,15 @@ def _of_functions(code: Index, selection: Selection) -> Iterator[Entry]:
         elif function.declaration and function.declaration.file.name == PUBLIC_HEADER:
             entry.kind = Kind.PUBLIC
             entry.owe(Mark.C, () if HOLDS_NO_SECRET.search(name) else BACKENDS, selection.curves)
-        elif key := next((key for key in keys if key in CLAIMS and not _is_helper(key, function)), ""):
+        elif key := next((key for key in keys if key in CLAIMS), ""):
             entry.kind, entry.formula = Kind.FORMULA, key
-            targets = [SHARED, SAGE] if sage_source.of_formula(key) else [SHARED]
-            entry.owe(Mark.P, targets, [c for c in selection.curves if sage_source.applies(key, c)])
+            curves = [curve for curve in selection.curves if sage_source.applies(key, curve)]
+            entry.owe(Mark.P, [SHARED], curves)
+            entry.owe(Mark.M, [SAGE] if sage_source.of_formula(key) else [], curves)
         yield entry
 
 
-def _is_helper(key: str, function: Function) -> bool:
-    """A static function may have the name of the formula whose forms it serves."""
-    return not key.startswith("product.") and function.definitions[0].static
-
-
-def _domains(fact: Fact, entry: Entry, selection: Selection) -> list[str]:
+def domains_of(fact: Fact, entry: Entry, selection: Selection) -> list[str]:
     """A record without a curve is about those of its run."""
     if fact.record.domain:
         return [fact.record.domain]
@@ -133,7 +132,7 @@ def _unowed(entry: Entry, selection: Selection) -> Iterator[Cell]:
         for origin in {fact.origin for fact in facts}:
             if origin.complete:
                 names -= set(origin.run.scope.get("curve", names))
-        names |= {name for fact in facts for name in _domains(fact, entry, selection)}
+        names |= {name for fact in facts for name in domains_of(fact, entry, selection)}
         seen = {fact.record.target or SHARED for fact in facts}
         targets = seen if SHARED in seen else BACKENDS
         yield from (Cell(mark, target, name) for target in targets for name in names)
@@ -145,7 +144,7 @@ def _judge(entry: Entry, selection: Selection) -> None:
         found |= {cell: [] for cell in _unowed(entry, selection)}
     for fact in entry.facts:
         if mark := Mark.of(fact.record):
-            for domain in _domains(fact, entry, selection):
+            for domain in domains_of(fact, entry, selection):
                 found.setdefault(Cell(mark, fact.record.target or SHARED, domain), []).append(fact)
     if entry.op:  # a target that owes nothing, such as an outside one, still lacks what it has not shown
         domains = {cell.domain for cell in entry.owed}
@@ -162,21 +161,26 @@ def _share(function: Entry, selection: Selection) -> None:
     tested: dict[Cell, list[State]] = defaultdict(list)
     kin = {f.name: [f.name, *(c.name for c in selection.curves if c.field == f)] for f in selection.fields}
     kin |= {curve.name: [curve.name, curve.field.name] for curve in selection.curves}
-    for entry in function.answers:
+    for entry in function.answers or function.reached_by:
         for cell in [cell for cell in entry.owed if cell.target in BACKENDS]:
             tested[cell].append(entry.cells[cell])
-            if cell.mark is Mark.T and not function.name.endswith("_vartime"):
+            if cell.mark is Mark.T and function.answers and not function.name.endswith("_vartime"):
                 states = (function.cells.get(Cell(Mark.C, cell.target, name)) for name in kin[cell.domain])
                 entry.cells[cell._replace(mark=Mark.C)] = combined(filter(None, states))
     function.cells |= {cell: combined(states) for cell, states in tested.items()}
 
 
 class Entries:
-    """With the facts that are about the selection."""
+    """With the facts that are about the selection. An outside library has no `source`, and owes nothing."""
 
-    def __init__(self, source: Path, selection: Selection, facts: Iterable[Fact]) -> None:
+    def __init__(self, source: Path | None, selection: Selection, facts: Iterable[Fact]) -> None:
         self.operations = {entry.name: entry for entry in _of_operations(selection)}
-        self.functions = {entry.name: entry for entry in _of_functions(index(source), selection)}
+        self.functions: dict[str, Entry] = {}
+        if source:
+            self._add_functions(index(source), selection)
+        else:
+            for entry in self.operations.values():
+                entry.owed = {}
         self.selection = selection
         self.stages: dict[str, Entry] = {}
         self.facts: list[Fact] = []
@@ -190,9 +194,7 @@ class Entries:
                 entry.code = code
                 code.answers.append(entry)
 
-        chosen: list[Field | Curve] = [*selection.fields, *selection.curves]
-        every: list[Field | Curve] = [*BUILT_IN.fields(), *BUILT_IN.curves()]
-        left_out = {domain.name for domain in every if domain not in chosen}
+        left_out = {d.name for d in selection.registry.domains} - {d.name for d in selection.domains}
         for fact in facts:
             about = [fact.record.domain] if fact.record.domain else fact.origin.run.scope.get("curve", [""])
             if not left_out.issuperset(about):
@@ -203,6 +205,15 @@ class Entries:
             _judge(entry, selection)
         for entry in self.functions.values():
             _share(entry, selection)
+        if not source:
+            self.operations = {name: entry for name, entry in self.operations.items() if entry.facts}
+
+    def _add_functions(self, code: Index, selection: Selection) -> None:
+        self.functions = {entry.name: entry for entry in _of_functions(code, selection)}
+        for name, ops in c_source.reached(code).items():
+            if (entry := self.functions.get(name)) and entry.kind is Kind.PUBLIC:
+                entry.programs = [subject for subject in ops if subject.startswith("test-")]
+                entry.reached_by = [self.operations[op] for op in dict.fromkeys(ops) if op in self.operations]
 
     def __iter__(self) -> Iterator[Entry]:
         return iter((*self.operations.values(), *self.functions.values(), *self.stages.values()))
@@ -212,15 +223,60 @@ class Entries:
         subject, found = record.subject, None
         if record.stage == "prove" and record.target == SAGE and subject in self.formulas:
             return self.formulas[subject]
-        if record.stage not in ("prove", "ct", "coverage"):
+        if record.stage not in ("prove", "ct", "coverage") or record.target not in OURS:
             found = self.operations.get(subject.partition(":")[0])
         elif record.target in ("", SHARED, *BACKENDS):
             kernel = KERNEL_SYMBOL.fullmatch(subject)
-            names = (KERNEL + kernel[1] if kernel else subject, subject.partition("/")[0])
-            found = next(filter(None, map(self.functions.get, names)), None)
-            if record.stage == "coverage" and record.location:
-                found = self.at(record.location) or found
+            found = self._function(KERNEL + kernel[1] if kernel else subject, record)
         return [found or self.stages.setdefault(record.stage, Entry(record.stage, Kind.STAGE))]
+
+    def _function(self, name: str, record: Evidence) -> Entry | None:
+        """Its place tells apart static functions of one name."""
+        there = self.at(record.location)
+        named = self._by_name.get(name) or self._by_name.get(name.partition("/")[0], [])
+        if there and (there in named or record.stage == "coverage"):
+            return there
+        return named[0] if named else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Entry]]:
+        """The one that is not static comes first, and then the library's."""
+        found: dict[str, list[Entry]] = defaultdict(list)
+        for key in sorted(self.functions, key=lambda key: ("@" in key, "@src/" not in key)):
+            found[key.partition("@")[0]].append(self.functions[key])
+        return found
+
+    def proved_as(self, subject: str) -> Entry | None:
+        """The function that a proof means by a name in `uses`."""
+        named = self._by_name.get(subject) or self._by_name.get(subject.partition("/")[0], [])
+        proved = (entry for entry in named if any(Mark.of(f.record) is Mark.P for f in entry.facts))
+        return named[0] if len(named) == 1 else next(proved, named[0]) if named else None
+
+    def called_by(self, entry: Entry) -> list[Entry]:
+        return [self.functions[name] for name in entry.function.calls] if entry.function else []
+
+    @cached_property
+    def callers(self) -> dict[Entry, list[Entry]]:
+        found: dict[Entry, list[Entry]] = defaultdict(list)
+        for entry in self.functions.values():
+            for callee in self.called_by(entry):
+                found[callee].append(entry)
+        return found
+
+    def defined(self, file: str, name: str) -> Entry | None:
+        homes = (
+            (e, {own.file.name for own in e.function.definitions})
+            for e in self._by_name.get(name, ())
+            if e.function
+        )
+        return next((entry for entry, files in homes if file in files), None)
+
+    def reaching(self, entry: Entry) -> list[Entry]:
+        """The public functions that may call it."""
+        found = [entry]
+        for callee in found:  # which grows
+            found += [caller for caller in self.callers.get(callee, ()) if caller not in found]
+        return [caller for caller in found if caller.kind is Kind.PUBLIC]
 
     def at(self, place: str) -> Entry | None:
         """The function in which `impl/FILE:LINE` lies."""

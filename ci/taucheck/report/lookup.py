@@ -33,7 +33,13 @@ def find(entries: Entries, text: str) -> Entry:
     short: dict[str, dict[Entry, None]] = defaultdict(dict)
     for entry in entries:
         brief = entry.name.removeprefix("bec_").removeprefix(KERNEL).removesuffix("_vartime")
-        for own in (brief, f"bec_{brief}", f"{brief}_vartime", entry.name.rpartition("/")[2]):
+        brief = brief.partition("@")[0]
+        for own in (
+            brief,
+            f"bec_{brief}",
+            f"{brief}_vartime",
+            entry.name.partition("@")[0].rpartition("/")[2],
+        ):
             short[_key(own)][entry] = None
     key = _key(name[:MAX_NAME])
     found = list(loose.get(key) or short.get(key) or ())

@@ -1,5 +1,6 @@
 """Entries against targets: over all curves, on one curve, or one entry on each curve."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -37,6 +38,10 @@ def title(domain: Domain) -> str:
     return domain.nist or domain.name if isinstance(domain, Curve) else domain.name
 
 
+def address(domain: Domain) -> str:
+    return f"curve/{re.sub(r'[^A-Za-z0-9]', '-', domain.name)}.html"
+
+
 def _line(entry: Entry, domains: Collection[str] | None) -> Line:
     found: dict[str, dict[Mark, list[State]]] = defaultdict(lambda: defaultdict(list))
     for (mark, target, domain), state in entry.cells.items():
@@ -52,8 +57,7 @@ def of_entries(entries: Iterable[Entry], domain: Domain | None = None) -> Matrix
 
 
 def of_domains(entry: Entry) -> Matrix[str]:
-    known: list[Domain] = [*BUILT_IN.fields(), *BUILT_IN.curves()]
-    titles = {domain.name: title(domain) for domain in known}
+    titles = {domain.name: title(domain) for domain in BUILT_IN.domains}
     lines: dict[str, dict[str, dict[Mark, State]]] = {name: {} for name in titles}
     for (mark, target, domain), state in entry.cells.items():
         lines.setdefault(domain, {}).setdefault(target, {})[mark] = state

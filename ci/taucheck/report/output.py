@@ -8,7 +8,7 @@ from pathlib import Path
 
 from taucheck.spec.errors import BadInput
 
-FOLDERS = ("", "curve", "op", "c", "stage", "spec", "docs")
+FOLDERS = ("", "curve", "op", "c", "stage", "spec", "docs", "source")
 
 
 def _stamp(name: str) -> bytes:

@@ -1,6 +1,7 @@
 """The evidence as a whole: one verdict, and what it leaves out."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +12,10 @@ from taucheck.evidence.provenance import PARTS
 from taucheck.evidence.record import Outcome
 from taucheck.evidence.stage import Selection
 from taucheck.evidence.standing import OURS, Fact, Origin, standing, with_parameters
-from taucheck.gate import provenance
+from taucheck.gate import provenance, views
 from taucheck.impl.source import source_directory
-from taucheck.report.entries import Entries
+from taucheck.report.assurance import Proofs
+from taucheck.report.entries import SHARED, Entries
 from taucheck.report.marks import PROBLEMS, State, combined
 from taucheck.report.matrix import title
 from taucheck.report.rows import Row, rows
@@ -34,10 +36,25 @@ STAGES = {
     "mutate": ("Mutation", "mutate"),
     "vectors": ("Test vectors", "vectors run FILE"),
 }
+_OF_ANY_LIBRARY = ("prove", "diff", "vectors", "fuzz", "ct")
 
 
 def _records(count: int) -> str:
-    return f"{count:,} record{'s' * (count != 1)}"
+    return "1 record" if count == 1 else f"{count:,} records"
+
+
+def _is_outside(facts: Sequence[Fact]) -> bool:
+    """Whether another library was checked, and libbec was not."""
+    checked = {
+        f.record.target for f in facts if f.record.stage != BENCH and f.record.outcome is not Outcome.NOT_RUN
+    }
+    return bool(checked - {*OURS}) and checked.isdisjoint({SHARED, *BACKENDS})
+
+
+def stored_runs(directory: Path, given: Sequence[Path]) -> list[files.Stored]:
+    if directory.exists() and not directory.is_dir():
+        raise BadInput(f"--dir takes a folder, and {directory} is a file; --json takes a file")
+    return [*map(files.read, dict.fromkeys(given)), *files.load(directory)]
 
 
 @dataclass(frozen=True)
@@ -47,40 +64,79 @@ class Overview:
     present: dict[str, str]
     """The digests of the source as it is now."""
 
+    outside: bool = False
+    """The evidence is of someone else's library."""
+
     @classmethod
-    def load(cls, directory: Path, given: list[Path], selection: Selection, impl: Path | None) -> "Overview":
-        if directory.exists() and not directory.is_dir():
-            raise BadInput(f"--dir takes a folder, and {directory} is a file; --json takes a file")
-        runs = [*map(files.read, dict.fromkeys(given)), *files.load(directory)]
+    def of(cls, runs: Sequence[files.Stored], selection: Selection, impl: Path | None) -> "Overview":
+        """Without --curve it is about the default curves, and any other that has evidence."""
         runs, registry = with_parameters(runs, selection.registry)
-        if selection.domains == Selection.named((), selection.registry).domains:  # then all that was checked
+        if selection.domains == Selection.named((), selection.registry).domains:
             checked = {record.domain for run in runs for record in run.records}
             own = (d for d in registry.domains if d.name in checked and not d.field.toy)
             selection = replace(selection, registry=registry).only([*selection.domains, *own])
         present = provenance.source(impl)
-        return cls(Entries(source_directory(impl), selection, standing(runs, present)), impl, present)
+        facts = standing(runs, present)
+        outside = _is_outside(facts)
+        return cls(
+            Entries(None if outside else source_directory(impl), selection, facts), impl, present, outside
+        )
 
     @cached_property
     def checks(self) -> list[Fact]:
-        return [fact for fact in self.entries.facts if fact.record.stage not in (BENCH, CHAIN)]
+        """What counts in a total."""
+        return [f for f in self.entries.facts if f.record.stage not in (BENCH, CHAIN) and f.record.counts]
+
+    @cached_property
+    def proofs(self) -> Proofs:
+        return Proofs(self.entries)
+
+    @cached_property
+    def others(self) -> dict[str, dict[str, list[Fact]]]:
+        """The evidence of outside targets, by subject and stage."""
+        found: dict[str, dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
+        for fact in self.checks:
+            if fact.record.target not in OURS and fact.record.subject != fact.record.domain:
+                found[fact.record.subject][fact.record.stage].append(fact)
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def targets(self) -> list[str]:
+        """The outside ones."""
+        return sorted({fact.record.target for fact in self.checks} - {*OURS})
+
+    def ran_with(self, key: str) -> list[str]:
+        """From the provenance of the runs that are about the present source, or else of all."""
+        origins = [origin for origin in self.origins if not origin.differs] or self.origins
+        values = (getattr(origin.run, key) for origin in origins)
+        if key == "commit":
+            values = (o.run.commit[:12] + (", with changes" if o.run.dirty else "") for o in origins)
+        return list(filter(None, dict.fromkeys(map(str, values))))
 
     @cached_property
     def origins(self) -> list[Origin]:
         return list(dict.fromkeys(fact.origin for fact in self.entries.facts))
 
     @cached_property
-    def tallies(self) -> dict[str, Counter[tuple[State, str]]]:
-        """For each stage, how many records are in each state, by the word for it."""
-        found: dict[str, Counter[tuple[State, str]]] = {stage: Counter() for stage in STAGES}
-        for fact in self.checks:
-            state = State.of(fact)
-            word = fact.record.outcome.value if state is State.HELD else state.value
-            found.setdefault(fact.record.stage, Counter())[state, word] += 1
+    def tallies(self) -> dict[str, Counter[tuple[str, str]]]:
+        """For each stage, how many records have each style, and each word for their outcome."""
+        found: dict[str, Counter[tuple[str, str]]] = {stage: Counter() for stage in self._stages}
+        for fact in self.entries.facts:
+            record, row = fact.record, Row([fact])
+            if record.stage not in (BENCH, CHAIN) and (record.counts or not fact.stale):
+                word = row.outcome if row.state.held else row.state.value
+                found.setdefault(record.stage, Counter())[row.style, word] += 1
         return found
+
+    @property
+    def _stages(self) -> dict[str, tuple[str, str]]:
+        return {stage: STAGES[stage] for stage in _OF_ANY_LIBRARY} if self.outside else STAGES
 
     @cached_property
     def problems(self) -> list[Row]:
-        return rows((fact for fact in self.checks if State.of(fact) in PROBLEMS), by_subject=True)
+        """Wrong values come before differences of contract."""
+        found = rows((fact for fact in self.checks if State.of(fact) in PROBLEMS), by_subject=True)
+        return sorted(found, key=lambda row: bool(row.record.cause))
 
     @cached_property
     def skipped(self) -> list[tuple[str, str, str]]:
@@ -97,6 +153,8 @@ class Overview:
     @cached_property
     def domains(self) -> dict[Domain, State]:
         """Each curve, and each field without one: how far it has what a gate owes, on backends that ran."""
+        if self.outside:
+            return {}
         states: dict[str, set[State]] = defaultdict(set)
         idle = self.idle if len(self.idle) < len(BACKENDS) else ()
         for entry in self.entries:
@@ -104,7 +162,7 @@ class Overview:
                 if (cell in entry.owed and cell.target not in idle) or (
                     state in PROBLEMS and cell.target in OURS
                 ):
-                    states[cell.domain].add(state)
+                    states[cell.domain].add(State.HELD if state.held else state)
         for fact in self.checks:
             if State.of(fact) in PROBLEMS and fact.record.target in OURS:
                 states[fact.record.domain].add(State.of(fact))
@@ -122,13 +180,17 @@ class Overview:
     @cached_property
     def verdict(self) -> tuple[State, str, list[str]]:
         """A state, a headline, and all that qualifies it."""
-        states = Counter(State.of(fact) for fact in self.checks)
+        states = Counter(State.HELD if (state := State.of(fact)).held else state for fact in self.checks)
         stale = sum(fact.stale for fact in self.checks)
         ran = {
-            s for s, tally in self.tallies.items() for own, _ in tally if own in (State.HELD, *PROBLEMS[:2])
+            f.record.stage
+            for f in self.entries.facts
+            if not f.stale and f.record.outcome is not Outcome.NOT_RUN
         }
         unchecked = [
-            name.lower() for s, (name, command) in STAGES.items() if command == "gate" and s not in ran
+            name if name.startswith("C ") else name.lower()
+            for s, (name, command) in self._stages.items()
+            if command == "gate" and s not in ran
         ]
         notes = []
         if states[State.FAILED] and states[State.UNKNOWN]:
@@ -139,11 +201,14 @@ class Overview:
         if failed := states[State.FAILED_STALE]:
             notes.append(f"Of those, {failed:,} failed, and the same check has not held since.")
         if states[State.HELD]:
-            for state, lead in ((State.PARTLY, "Checked in part"), (State.NOT_RUN, "Curves not run")):
-                names = [title(domain) for domain, own in self.domains.items() if own is state]
-                notes += [f"{lead}: {', '.join(names)}."] * bool(names)
-            notes += [f"Stages not run: {', '.join(unchecked)}."] * bool(unchecked)
-            notes += [f"Backends not run: {', '.join(self.idle)}."] * bool(self.idle)
+            lacking = {
+                "Checked in part": [title(d) for d, own in self.domains.items() if own is State.PARTLY],
+                "Curves not run": [title(d) for d, own in self.domains.items() if own is State.NOT_RUN],
+                "Stages not run": unchecked,
+                "Backends not run": [] if self.outside else self.idle,
+                "Tested under emulation": sorted({f.record.target for f in self.checks if f.record.emulated}),
+            }
+            notes += [f"{lead}: {', '.join(names)}." for lead, names in lacking.items() if names]
 
         if states[State.FAILED]:
             return State.FAILED, f"Failed: a finding in {_records(states[State.FAILED])}", notes
@@ -154,8 +219,8 @@ class Overview:
             if stale:
                 return State.STALE, "Stale: no evidence is about the present source", notes
             return State.NOT_RUN, "Not run: there is no evidence", notes
-        whole = set(self.domains.values()) == {State.HELD} and not unchecked and not failed
-        headline = f"{_records(states[State.HELD])} held, and none failed on the present source"
-        return (
-            (State.HELD, headline, notes) if whole else (State.PARTLY, f"Checked in part: {headline}", notes)
-        )
+        whole = set(self.domains.values()) <= {State.HELD} and not unchecked and not failed
+        totals = views.totals([fact.record for fact in self.checks if not fact.stale]).plain
+        if whole:
+            return State.HELD, f"All held: {totals}", notes
+        return State.PARTLY, f"Checked in part, and nothing failed: {totals}", notes

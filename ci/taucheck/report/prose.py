@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -13,6 +14,7 @@ from markupsafe import Markup
 from taucheck.spec import resources
 
 ERRATA = "spec/errata"
+_SOURCES = (".py", ".c", ".h", ".toml", ".java", ".sh", ".yml", ".json", ".txt", ".cmake")
 TRUSTED_BASE = "docs/soundness.md"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
@@ -35,7 +37,41 @@ def errata() -> list[str]:
 
 
 def pages() -> list[str]:
-    return _in("spec") + _in("docs")
+    return ["README.md", *_in("spec"), *_in("docs")]
+
+
+def _target(file: str, link: Token) -> str:
+    """As a path from the top of the project, unless it leads outside."""
+    target = str(link.attrs.get("href", ""))
+    if re.match(r"\w+:", target):
+        return target
+    return posixpath.normpath(
+        file + target if target.startswith("#") else posixpath.join(posixpath.dirname(file), target)
+    )
+
+
+def _links(tokens: Sequence[Token]) -> Iterator[Token]:
+    return (child for token in tokens for child in token.children or () if child.type == "link_open")
+
+
+@cache
+def sources() -> dict[str, list[str]]:
+    """The other files and folders that the pages link to, each with the files to show."""
+    found = {}
+    for file in (*pages(), *errata()):
+        for name in (_target(file, link).partition("#")[0] for link in _links(_tokens(file))):
+            path = resources.path(name)
+            if name in (ERRATA, *pages(), *errata()) or name.startswith("..") or ":" in name:
+                continue
+            if path.is_dir():
+                found[name] = [f"{name}/{p.name}" for p in sorted(path.iterdir()) if p.suffix in _SOURCES]
+            elif path.is_file():
+                found[name] = [name]
+    return found
+
+
+def headings(file: str) -> list[str]:
+    return [text.content for mark, text in pairwise(_tokens(file)) if mark.type == "heading_open"]
 
 
 def _anchor(heading: str) -> str:
@@ -45,8 +81,12 @@ def _anchor(heading: str) -> str:
 def address(link: str) -> str:
     """Where a file of the project is in the site, or the empty string. The errata share a page."""
     file, mark, fragment = link.partition("#")
-    if file == ERRATA or file in errata():
-        return "errata.html" + f"#{posixpath.basename(file).removesuffix('.md')}" * (file != ERRATA)
+    if file == ERRATA:
+        return "errata.html"
+    if file in errata():
+        return f"errata.html#{posixpath.basename(file).removesuffix('.md')}"
+    if file in sources():
+        return f"source/{file.replace('/', '-')}.html"
     return f"{file.removesuffix('.md')}.html{mark}{fragment}" if file in pages() else ""
 
 
@@ -64,11 +104,12 @@ def _rendered(file: str, tokens: Sequence[Token], root: str, *, depth: int = 0) 
             token.tag = f"h{min(6, int(token.tag[1]) + depth)}"
         if token.type == "heading_open" and not depth:
             token.attrSet("id", _anchor(tokens[i + 1].content))
-        for link in (child for child in token.children or () if child.type == "link_open"):
-            target = str(link.attrs.pop("href", ""))
-            base = file if target.startswith("#") else posixpath.dirname(file) + "/"
-            if found := address(posixpath.normpath(base + target)):
-                link.attrSet("href", root + found)
+    for link in _links(tokens):
+        target = _target(file, link)
+        if found := address(target):
+            link.attrSet("href", root + found)
+        elif not target.startswith("https://"):
+            link.attrs = {"title": f"{target} is not in this install"}
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     return Markup(
         html.replace("<table>", '<div class="scroll"><table>').replace("</table>", "</table></div>")

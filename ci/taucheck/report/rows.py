@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.standing import OURS, Fact
 from taucheck.report.marks import PROBLEMS, State
 from taucheck.spec.catalogue import operations
@@ -35,7 +35,31 @@ class Row:
     @property
     def outcome(self) -> str:
         outcome = "no verdict" if self.record.outcome is Outcome.UNKNOWN else str(self.record.outcome)
-        return f"stale (was: {outcome})" if self.first.stale else outcome
+        if self.record.outcome.held:
+            outcome = {About.MODEL: f"{outcome} (model)", About.BOOKKEEPING: "noted"}.get(
+                self.record.about, outcome
+            )
+        if self.first.stale:
+            return f"stale (was: {outcome})"
+        return ", ".join(
+            filter(
+                None,
+                (
+                    outcome,
+                    "emulated" if self.record.emulated else "",
+                    "thin" if self.state is State.THIN else "",
+                ),
+            )
+        )
+
+    @property
+    def style(self) -> str:
+        """Only what held of the code itself looks like it."""
+        return (
+            "model"
+            if self.state is State.HELD and self.record.about is not About.CODE
+            else self.state.name.lower()
+        )
 
     @property
     def count(self) -> int:
@@ -94,8 +118,11 @@ class Row:
         if record.stage == "prove":
             kernel = record.domain in {f.name for f in BUILT_IN.fields()}
             prover = "kernels" if kernel else "formulas" if record.target in ("sage", "libbec") else "scalars"
-            words = ["prove", "--no-cache", *(["--only", prover] * record.outcome.held)]
-            words += ["--compiler", "clang"] * bool(run.clang and run.compiler == run.clang)
+            words = ["prove", "--no-cache"]
+            if record.outcome.held and not record.method.startswith("whole function"):
+                words += ["--only", prover]
+            if run.clang and run.compiler == run.clang:
+                words += ["--compiler", "clang"]
         elif record.stage == "diff" and name.partition("/")[0] in operations():
             words = ["diff", "--op", name]
         elif gated:
@@ -105,7 +132,8 @@ class Row:
         words += [word for domain in self._narrowed for word in ("--curve", domain)]
         if gated:
             words += [word for target in targets for word in ("--target", target)]
-        words += ["--seed", str(record.seed)] * bool(record.seed) + ["--impl", run.impl] * bool(run.impl)
+        for option, value in (("--seed", record.seed), ("--impl", run.impl)):
+            words += [option, str(value)] if value else []
         return shlex.join(["taucheck", *words])
 
 
@@ -114,11 +142,10 @@ def rows(facts: Iterable[Fact], *, by_subject: bool = False) -> list[Row]:
     alike: dict[Hashable, dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
     for fact in facts:
         r = fact.record
-        particular = r.subject * by_subject, r.target == "sage", r.detail, r.reproduce, *r.figures.items()
+        particular = r.target == "sage", r.detail, r.reproduce, r.about, State.of(fact), *r.figures.items()
         place = r.location if r.figures or r.stage == "prove" or not r.outcome.held else ""
-        alike[fact.origin, r.stage, r.claim, r.method, r.outcome, r.seed, place, particular][r.target].append(
-            fact
-        )
+        check = r.stage, r.subject if by_subject else "", r.claim, r.method, r.outcome, r.seed
+        alike[fact.origin, check, place, particular][r.target].append(fact)
     found: dict[Hashable, list[Fact]] = defaultdict(list)
     for key, by_target in alike.items():
         for own in by_target.values():

@@ -108,7 +108,8 @@ def counts(key: str) -> list[Count]:
             rows = [row for row in _printed() if row["formula"] == key and name in row]
             for row in rows:
                 agrees = Cost.parse(row[name]) == (cost if row.get("squarings", True) else replace(cost, S=0))
-                reference = row["reference"] + ", without squarings" * (not row.get("squarings", True))
+                reference = row["reference"] + ("" if row.get("squarings", True) else ", without squarings")
                 found.append(Count(kind, str(cost), row[name], reference, agrees))
-            found += [Count(kind, str(cost))] * (not rows)
+            if not rows:
+                found.append(Count(kind, str(cost)))
     return found

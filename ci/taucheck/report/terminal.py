@@ -12,6 +12,7 @@ from rich.text import Text
 from taucheck.bench.measurements import PICOSECONDS
 from taucheck.report import marks, matrix, plots
 from taucheck.report.c_source import Excerpt
+from taucheck.report.changes import Changes
 from taucheck.report.description import Description
 from taucheck.report.entries import Kind
 from taucheck.report.marks import Mark, State
@@ -24,6 +25,8 @@ SIDE_BY_SIDE = 160
 MAX_ROWS = 30
 _STYLES = {
     State.HELD: "green",
+    State.THIN: "cyan",
+    State.EMULATED: "magenta",
     State.PARTLY: "cyan",
     State.FAILED: "bold red",
     State.FAILED_STALE: "red",
@@ -58,6 +61,10 @@ def _table(headings: Sequence[str], lines: Iterable[Sequence[str | Text]]) -> Ta
     return table
 
 
+def _filled(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> list[Table]:
+    return [_table(headings, lines)] if lines else []
+
+
 def _matrix(grid: matrix.Matrix[str]) -> Table:
     def cell(line: matrix.Line, target: str) -> Text:
         states = ((mark, line.get(target, {}).get(mark)) for mark in grid.columns[target])
@@ -87,8 +94,9 @@ def _source(excerpts: Sequence[Excerpt]) -> Group:
     parts: list[RenderableType] = []
     for own in excerpts:
         text = printable(own.text.expandtabs(4))
+        language = "python" if own.file.endswith(".py") else "c"
         code = Syntax(
-            text, own.language, theme="ansi_dark", line_numbers=True, start_line=own.line, word_wrap=True
+            text, language, theme="ansi_dark", line_numbers=True, start_line=own.line, word_wrap=True
         )
         parts += [_text(own.place, "dim"), code]
     return Group(*parts)
@@ -96,9 +104,9 @@ def _source(excerpts: Sequence[Excerpt]) -> Group:
 
 def _record(row: Row, named: bool) -> Iterator[Text]:
     record = row.record
-    subject = f"{record.subject}: " * named
+    subject = f"{record.subject}: " if named else ""
     yield Text.assemble((row.outcome, _STYLES[row.state]), _text(f" {record.stage}: {subject}{record.claim}"))
-    cases = f"{row.count:,} {row.unit}" * bool(row.count)
+    cases = f"{row.count:,} {row.unit}" if row.count else ""
     yield _text("  " + "; ".join(filter(None, (record.method, row.where, cases))), "dim")
     for line in (*row.figures, *row.detail.splitlines()):
         yield _text(f"  {line}")
@@ -117,17 +125,18 @@ def _sections(about: Description, width: int) -> Iterator[tuple[str, Sequence[Re
     if entry.kind is Kind.STAGE:
         yield "Evidence", _records(about.evidence, "not run", named=True)
         return
-    contract = [*about.contract, *[("Errata", "\n".join(about.errata))] * bool(about.errata)]
+    contract = [*about.contract, ("Errata", "\n".join(about.errata))]
     declaration = [about.declaration] if about.declaration else []
-    yield "Contract", [_table(["", ""], contract), _source(declaration)]
+    yield "Contract", [*_filled(["", ""], [line for line in contract if line[1]]), _source(declaration)]
     yield (
         "Exceptional inputs",
         [*map(_text, about.exceptional), *(_text(f"See {s}") for s in about.on_exceptions)],
     )
     counts = [
-        (c.curves, c.counted, c.printed + " (differs)" * (not c.agrees), c.reference) for c in about.counts
+        (c.curves, c.counted, c.printed if c.agrees else f"{c.printed} (differs)", c.reference)
+        for c in about.counts
     ]
-    table = [_table(["curves", "counted", "printed", "in"], counts)] * bool(counts)
+    table = _filled(["curves", "counted", "printed", "in"], counts)
     yield "Operation counts", [*table, *(_text(f"See {section}") for section in about.on_counts)]
 
     symbols = [f"{mark.name} {mark}" for mark in Mark] + ["lower case: in part"]
@@ -139,7 +148,7 @@ def _sections(about: Description, width: int) -> Iterator[tuple[str, Sequence[Re
     neighbours = [(label, ", ".join(e.name for e in own)) for label, own in about.neighbours.items()]
     yield (
         "Related",
-        [*[_matrix(matrix.Matrix(kin))] * bool(kin), *[_table(["", ""], neighbours)] * bool(neighbours)],
+        [*([_matrix(matrix.Matrix(kin))] if kin else []), *_filled(["", ""], neighbours)],
     )
     yield "Coverage", _records(about.coverage, "not run; `taucheck coverage` measures it")
     times = [
@@ -148,24 +157,29 @@ def _sections(about: Description, width: int) -> Iterator[tuple[str, Sequence[Re
             f.record.domain,
             f.record.target,
             plots.duration(f.record.figures[PICOSECONDS]),
-            "stale" * f.stale,
+            "stale" if f.stale else "",
         )
         for f in about.timings
     ]
-    yield "Time of one call", [_table([""] * 5, times)] * bool(times)
+    yield "Time of one call", _filled([""] * 5, times)
     if width >= SIDE_BY_SIDE and about.sage and about.c:
         both = Table.grid(padding=(0, 2))
         both.add_row(_source(about.sage), _source(about.c))
         yield "Sage and C", [both]
     else:
-        yield "Sage", [_source(about.sage)] * bool(about.sage)
-        yield "C", [_source(about.c)] * bool(about.c)
+        yield "Sage", [_source(about.sage)] if about.sage else []
+        yield "C", [_source(about.c)] if about.c else []
+    for folder, excerpts in about.arithmetic.items():
+        yield f"Its arithmetic, in {folder}", [_source(excerpts)]
 
 
-def explain(about: Description) -> None:
+def explain(about: Description, overview: Overview) -> None:
     console = _console()
     with console.capture() as shown:
         console.print(Text.assemble(_text(about.entry.name, "bold"), f" ({about.entry.kind})"))
+        if about.entry.kind is Kind.PUBLIC:
+            assurance = overview.proofs.of(about.entry)
+            console.print(_text("; ".join([assurance.level, *assurance.notes])))
         for heading, parts in _sections(about, console.width):
             if parts:
                 console.print(Text(f"\n{heading}", "bold"))
@@ -181,3 +195,17 @@ def verdict(overview: Overview) -> None:
     state, headline, notes = overview.verdict
     style = "yellow" if state is State.NOT_RUN else _STYLES[state]
     _console().print(_text(headline, style), *map(_text, notes), sep="\n", soft_wrap=True)
+
+
+def changes(found: Changes) -> None:
+    lines = [f"{c.how}: impl/{c.file}: {c.name or 'outside its functions'}" for c in found.code or ()]
+    if found.code is None:
+        lines = ["The C differs, and a run does not record its functions."]
+    lines += [
+        f"lost: {c.record.stage} {c.record.subject} ({c.where}): {c.record.claim}"
+        for c in found.lost[:MAX_ROWS]
+    ]
+    lines.append(
+        f"Claims: {len(found.lost):,} lost, {len(found.gained):,} gained. changes.html lists them all."
+    )
+    _console().print(*map(_text, lines), sep="\n", soft_wrap=True)

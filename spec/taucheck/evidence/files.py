@@ -86,7 +86,7 @@ def keep(directory: Path, records: Sequence[Evidence], provenance: Provenance) -
 
 def undated(provenance: Provenance) -> Provenance:
     """As `--json` writes it, so that the same checks give the same file."""
-    return replace(provenance, command="", date="")
+    return replace(provenance, command="", date="", functions={})
 
 
 def _fits(value: object, kind: Any) -> bool:

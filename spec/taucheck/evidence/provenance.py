@@ -30,3 +30,5 @@ class Provenance:
     """When it began, in UTC and ISO 8601."""
     parameters: str = ""
     """A parameter file with its curves that are not built in."""
+    functions: dict[str, str] = field(default_factory=dict, repr=False)
+    """A short digest of each function of the C, by `FILE:NAME`; `FILE:` has the rest of a file."""

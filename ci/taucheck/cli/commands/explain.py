@@ -23,10 +23,10 @@ def explain(
 
     from taucheck.report import lookup, terminal
     from taucheck.report.description import Description
-    from taucheck.report.overview import Overview
+    from taucheck.report.overview import Overview, stored_runs
 
-    entries = Overview.load(directory, given or [], selection, impl).entries
-    terminal.explain(Description(lookup.find(entries, name), entries))
+    overview = Overview.of(stored_runs(directory, given or []), selection, impl)
+    terminal.explain(Description(lookup.find(overview.entries, name), overview.entries), overview)
 
 
 def register(app: typer.Typer) -> None:

@@ -16,6 +16,12 @@ def report(
     curves: options.Curves = None,
     params: options.Params = None,
     impl: options.Impl = None,
+    since: Annotated[
+        Path | None,
+        typer.Option(
+            "--since", metavar="DIR", help="Also list what changed since the evidence in this folder."
+        ),
+    ] = None,
 ) -> None:
     """Write the evidence that earlier commands kept as a static site. It checks nothing itself."""
     from taucheck.report import output
@@ -24,10 +30,15 @@ def report(
     output.check(out, "index.html")
 
     from taucheck.report import site, terminal
-    from taucheck.report.overview import Overview
+    from taucheck.report.changes import Changes
+    from taucheck.report.overview import Overview, stored_runs
 
-    overview = Overview.load(directory, given or [], selection, impl)
-    output.write(out, dict(site.pages(overview)))
+    runs = stored_runs(directory, given or [])
+    changes = Changes.between(since, runs) if since else None
+    overview = Overview.of(runs, selection, impl)
+    output.write(out, dict(site.pages(overview, changes)))
+    if changes:
+        terminal.changes(changes)
     terminal.verdict(overview)
     print(printable(f"The report is {out / 'index.html'}"))
 
