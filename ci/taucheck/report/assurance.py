@@ -153,7 +153,8 @@ class Proofs:
 
     def _next(self, entry: Entry) -> tuple[list[Entry], list[Entry]]:
         """The steps that it calls, and the other functions on the way to them."""
-        steps, between = [], [entry]
+        steps: list[Entry] = []
+        between = [entry]
         for caller in between if entry.kind is not Kind.KERNEL else ():  # which grows
             for callee in self.entries.called_by(caller):
                 if callee.function and not callee.function.is_arithmetic and callee not in (*steps, *between):
