@@ -163,21 +163,24 @@ class Proofs:
 
     def tree(self, top: Entry) -> Step:
         """Down to the kernels. A step is unfolded where the source first leads to it, else under its user."""
-        steps, seen = [Step(top, False, False)], {top}
-        relied = dict.fromkeys(self._uses(top), steps[0])
+        proved, user = [top], {top: top}
+        for entry in proved:  # which grows
+            for used in (used for used in self._uses(entry) if used not in user):
+                user[used] = entry
+                proved.append(used)
+        steps = [Step(top, False, False)]
+        unfolded = {top: steps[0]}
 
         def attach(above: Step, entry: Entry) -> None:
-            above.below.append(Step(entry, entry in seen, entry in relied))
-            if entry not in seen:
-                seen.add(entry)
-                steps.append(above.below[-1])
+            above.below.append(step := Step(entry, entry in unfolded, entry in user))
+            if entry not in unfolded:
+                unfolded[entry] = step
+                steps.append(step)
 
         for step in steps:  # which grows
-            relied |= dict.fromkeys(self._uses(step.entry), step)
             called, step.between = self.next(step.entry)
             for entry in called:
                 attach(step, entry)
-            if step is steps[-1]:
-                for entry in [entry for entry in relied if entry not in seen]:
-                    attach(relied[entry], entry)
+            if step is steps[-1] and (left := next((e for e in proved if e not in unfolded), None)):
+                attach(unfolded[user[left]], left)
         return steps[0]
