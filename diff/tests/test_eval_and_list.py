@@ -72,7 +72,10 @@ def test_eval_answers_each_line_before_the_next_arrives(adder):
 
 
 def test_lists(cli):
-    assert cli("list", "curves").out.split() == [curve.name for curve in BUILT_IN.curves()]
+    listed, default = cli("list", "curves").out.split(), [curve.name for curve in BUILT_IN.curves()]
+    assert (listed[: len(default)], len(listed)) == (default, 50)
+    built = set(cli("list", "curves", "--target", "portable").out.split())
+    assert set(listed) - built == {name for name in listed if BUILT_IN.curve(name).beyond_libbec}
     assert set(cli("list", "operations").out.split()) == set(operations())
     assert cli("list", "fields", "--curve", "b233").out == "gf233\n"
     assert "point.frobenius" not in cli("list", "operations", "--curve", "B-233").out.split()
@@ -120,8 +123,7 @@ def test_targets_are_listed_without_a_build(taucheck, tmp_path):
     assert tuple(native) == build([BUILT_IN.find("gf283")]).backends
 
 
-@pytest.mark.parametrize("toy", ["gf7", "toy5k1"])
-def test_diff_refuses_a_toy(cli, toy):
-    result = cli("diff", "--curve", toy)
+def test_diff_refuses_a_built_in_toy_curve(cli):
+    result = cli("diff", "--curve", "toy5k1")
     assert result.status == 2
-    assert f"{toy} is a toy" in result.err
+    assert "toy5k1 is a toy" in result.err

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from taucheck.model.definitions import protocols
 from taucheck.model.definitions.protocol_cases import key_and_nonce
@@ -41,10 +42,10 @@ def sign(C: Curve, d: int, digest: bytes, extra: bytes) -> tuple[int, int]:
         raise Refused("the digest has not 20, 28, 32, 48 or 64 bytes")
     if len(extra) > MAX_EXTRA:
         raise Refused(f"the extra data have more than {MAX_EXTRA} bytes")
-    for k in nonces(C, HASHES[len(digest)], d, digest, extra):
+    for k in islice(nonces(C, HASHES[len(digest)], d, digest, extra), 1000):  # with a tiny n, all may fail
         with suppress(Refused):
             return protocols.sign(C, d, k, digest)
-    raise AssertionError
+    raise Refused("no nonce gives a signature")
 
 
 def cases(C: Curve) -> Iterator[tuple[int, bytes, bytes]]:
