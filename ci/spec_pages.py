@@ -64,20 +64,30 @@ def _polynomial(field: parameters.Field) -> str:
 
 
 def parameters_page() -> Iterator[str]:
+    listed = [domain for domain in BUILT_IN.domains if not domain.field.toy]
+    fields = [domain for domain in listed if isinstance(domain, parameters.Field)]
+    curves = [domain for domain in listed if isinstance(domain, parameters.Curve)]
     yield "## Fields"
     yield _table(
         "Field | f | L, in bytes | Words",
-        ((f"`{f.name}`", _polynomial(f), f.bytes, f.words) for f in BUILT_IN.fields()),
+        ((f"`{f.name}`", _polynomial(f), f.bytes, f.words) for f in fields),
     )
     yield "## Curves"
     yield _table(
-        "Curve | NIST's name | m | Koblitz | h | t, the bits of n",
+        "Curve | Other names | m | Koblitz | h | t, the bits of n",
         (
-            (_link(c.name), c.nist or "", c.field.m, f"a = {c.a}" * c.koblitz, c.h, c.n.bit_length())
-            for c in BUILT_IN.curves()
+            (
+                _link(c.name),
+                ", ".join(c.names[1:]),
+                c.field.m,
+                f"a = {c.a}" if c.koblitz else "",
+                c.h,
+                c.n.bit_length(),
+            )
+            for c in curves
         ),
     )
-    for c in BUILT_IN.curves():
+    for c in curves:
         numbers = {"a": c.a, "b": c.b, "Gx": c.gx, "Gy": c.gy, "n": c.n, "h": c.h}
         yield f"### {c.name}"
         lines = (f"{name:2} = {value:x}" for name, value in numbers.items())

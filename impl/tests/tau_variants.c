@@ -134,7 +134,9 @@ static void test_costs(const bec_curve *C) {
     kernels.sqr4 = counted_sqr4;
     kernels.linear = counted_linear;
     field.kernels = &kernels;
-    ((bec_curve *)C)->field = &field; /* in place, since a handle's address is its index */
+    bec_curve counting = *C;
+    counting.field = &field;
+    C = &counting;
 
     test_folding(C);
     test_precomputation(C);
@@ -142,7 +144,6 @@ static void test_costs(const bec_curve *C) {
     counts.mul = 0;
     bec_formula_ladder_double(C, &P, &P);
     CHECK(C->name, counts.mul == 1); /* with b = 1, the product by b is left out */
-    ((bec_curve *)C)->field = F;
 }
 
 static void test_curve(const bec_curve *C) {
