@@ -29,7 +29,7 @@ QUICK = ["reduce283", "reduce283_staged", "reduce233", "sqr283", "sqr233_shuffle
 RIGHT = [
     *QUICK,
     *("reduce233_bitwise", "sqr233_by_mul", "mul233_masks", "mul233_spacing5", "mul233_mirrors"),
-    *("mul233_serial", "mul233_horner", "mul233_shortcut"),
+    *("mul233_serial", "mul233_horner", "mul233_shortcut", "sqr283_table", "reduce283_branch"),
 ]
 WRONG = {
     "wrong_spacing4": ("mul233", "can carry into a bit that is used"),
@@ -49,7 +49,6 @@ WRONG = {
 }
 DECLINED = {
     "declined_table": ("sqr283", r"`\w+ .*` at \S+ reads memory \(as a table look-up does\)"),
-    "declined_branch": ("reduce283", r"`(j|b\.|cb)\w+ .*` at \S+ is a branch that depends on the data"),
     "declined_instruction": ("reduce283", "`(rdtsc|mrs .*)` at .* not modelled"),
     "declined_overlap": ("reduce283", r"`(j|b\.)\w+ .*` at \S+ depends on where the buffers lie"),
     "declined_global": ("reduce233", "reads the global exponents_in_a_variable"),
@@ -81,9 +80,17 @@ def built(tmp_path_factory):
     return build
 
 
+@pytest.fixture(autouse=True)
+def short_search(monkeypatch):
+    """For a contract that fits, which test_contracts.py is about."""
+    monkeypatch.setattr("taucheck.proofs.kernels.conventions.MOST_STEPS", 0)
+
+
 def prove(path, symbol, like=None, settings=None, **options):
     kind, degree = re.match(r"([a-z]+)(\d+)", like or symbol).groups()
-    return prove_object(settings or Settings(cache=False), path, symbol, kind, POLYNOMIALS[degree], **options)
+    return prove_object(
+        settings or Settings(cache=False), path, symbol, kind, POLYNOMIALS[degree], **options
+    )[0]
 
 
 @pytest.mark.parametrize(
@@ -137,9 +144,7 @@ def test_every_kernel_under_other_compilers_and_flags(built, compiler, flags):
     path = built(flags, compiler)
     for symbol in RIGHT:
         record = prove(path, symbol)
-        # A compiler may turn these two's masks into branches, and clang does.
-        branched = symbol in ("mul233_serial", "mul233_horner") and "is a branch" in record.detail
-        assert record.outcome == Outcome.PROVED or branched, (symbol, record.detail)
+        assert record.outcome == Outcome.PROVED, (symbol, record.detail)
     for symbol in ARM_WRONG if "armv8" in flags else WRONG:
         record = prove(path, symbol, WRONG[symbol][0])
         assert record.outcome == Outcome.FAILED, (symbol, record.detail)
@@ -174,12 +179,12 @@ def test_exported_obligations_hold_for_a_solver_that_knows_nothing_else(built, t
     assert len(list(tmp_path.iterdir())) == files
     for path in tmp_path.iterdir():
         text = path.read_text()
-        for obligation, expected in ((text, z3.unsat), (text.replace("bvxor", "bvor"), None)):
+        damaged = [] if "operands" in path.name else [(text.replace("bvxor", "bvor"), z3.sat)]
+        for obligation, expected in [(text, z3.unsat), *damaged]:
             solver = z3.SolverFor("QF_BV")
             solver.set(timeout=60_000)
             solver.from_string(obligation)
-            if expected or "operands" not in path.name:
-                assert solver.check() == (expected or z3.sat)
+            assert solver.check() == expected
 
 
 def test_the_cache_follows_the_files_content(built, tmp_path, monkeypatch):
@@ -234,6 +239,8 @@ def test_a_damaged_file_is_refused_or_judged(built, tmp_path):
         ({}, 0, "proved reduce283: out = a mod f"),
         ({"--symbol": "wrong_not_reduced"}, 1, "replayed on the compiled code"),
         ({"--symbol": "wrong_in_place", "--as": "MUL", "--poly": "233,74,0"}, 1, "pass --no-alias"),
+        ({"--symbol": "sqr283_table", "--as": "sqr"}, 0, "not constant time: sqr283_table"),
+        ({"--symbol": "wrong_alignment"}, 1, "layout = { align = 16 }"),
         ({"--symbol": "declined_table", "--as": "sqr"}, 3, "table look-up"),
         ({"--timeout": "0.000001"}, 3, "gave up"),
         ({"--symbol": "reduce238"}, 2, "no symbol 'reduce238'; it has 'reduce2"),

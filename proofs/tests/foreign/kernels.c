@@ -332,20 +332,29 @@ void wrong_alignment(u64 *out, const u64 *a) {
 }
 #endif
 
-/* Right, and outside what can be proved. */
+/* Right, and not constant time. */
 
-void declined_table(u64 *out, const u64 *a) {
+void sqr283_table(u64 *out, const u64 *a) {
     u64 c[10] = {0};
     for (int i = 0; i < 80; i++)
         c[i / 8] |= (u64)nibble_squares[a[i / 16] >> (i % 16 * 4) & 15] << (i % 8 * 8);
     reduce283(out, c);
 }
 
-void declined_branch(u64 *out, const u64 *a) {
+void reduce283_branch(u64 *out, const u64 *a) {
     if ((a[5] | a[6] | a[7] | a[8] | a[4] >> 27) == 0)
         memmove(out, a, 5 * sizeof *a);
     else
         reduce283(out, a);
+}
+
+/* Right, and outside what can be proved. */
+
+const uint8_t large_table[1 << 16] = {0};
+
+void declined_table(u64 *out, const u64 *a) {
+    (void)((const volatile uint8_t *)large_table)[a[0] & 0xffff];
+    sqr283(out, a);
 }
 
 void declined_overlap(u64 *out, const u64 *a) {

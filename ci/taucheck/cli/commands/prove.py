@@ -1,7 +1,6 @@
 """`taucheck prove`: libbec's kernels, formulas and scalar arithmetic, or someone else's kernel."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -50,8 +49,12 @@ def prove(
     ] = None,
     json_file: options.Json = None,
     directory: options.Directory = Path(".taucheck"),
+    contract: Annotated[
+        list[Path] | None, _foreign("--contract", "FILE", "Prove each kernel of this file; repeatable.")
+    ] = None,
     file: Annotated[
-        Path | None, _foreign("--object", "FILE", "An x86-64 or AArch64 ELF object or shared library.")
+        Path | None,
+        _foreign("--object", "FILE", "An x86-64 or AArch64 ELF object, archive or shared library."),
     ] = None,
     symbol: Annotated[
         str | None, _foreign("--symbol", "NAME", "Its function f(out, a) or f(out, a, b).")
@@ -67,7 +70,6 @@ def prove(
     ] = False,
 ) -> None:
     """Prove libbec's kernels, formulas and scalar arithmetic for all inputs, or someone else's kernel."""
-    from taucheck.evidence.record import Outcome
     from taucheck.gate import completeness, provenance, runner, views
     from taucheck.proofs import stage
 
@@ -85,30 +87,38 @@ def prove(
     options.check_writable(json_file, smtlib and smtlib / "obligation.smt2")
 
     foreign = {"--object": file, "--symbol": symbol, "--as": kind, "--poly": poly}
-    if not no_alias and all(value is None for value in foreign.values()):
+    if not contract and not no_alias and all(value is None for value in foreign.values()):
         stages = [("prove", partial(stage.jobs, provers=(prover,))) for prover in provers]
         run = provenance.begin(settings, "prove", prover=only and provers)
         records = runner.run_stages(stages, settings)
         records += () if target else completeness.left_out("prove")
         views.conclude(records, run=run, json_file=json_file)
 
-    if file is None or symbol is None or kind is None or poly is None:
-        missing = ", ".join(name for name, value in foreign.items() if value is None)
-        raise BadInput(f"someone else's kernel needs --object, --symbol, --as and --poly; missing: {missing}")
     ours = {"--curve": curve, "--target": target, "--only": only, "--compiler": compiler, "--impl": impl}
     if stray := [name for name, value in ours.items() if value]:
-        raise BadInput(f"{stray[0]} is about libbec, and does not go with --object")
+        raise BadInput(
+            f"{stray[0]} is about libbec, and does not go with {'--contract' if contract else '--object'}"
+        )
 
-    from taucheck.proofs.kernels.foreign import KINDS, prove_object
+    from taucheck.proofs.kernels.foreign import KINDS, contract_jobs, prove_object, summary
 
-    (operation,) = _among("--as", [kind], KINDS)
-    owner = f"object:{file}"
-    run = provenance.begin(settings, "prove", target=[owner], kernel=[f"{symbol} {kind} {poly} {no_alias}"])
-    record = prove_object(settings, file, symbol.strip(), operation, poly, aliasing=not no_alias)
-    if record.outcome is Outcome.PROVED:
-        print(printable(f"proved {record.subject}: {record.claim}"))
-        print("It touches only its own buffers, and no branch or address depends on data.\n", flush=True)
-    views.conclude([replace(record, target=owner)], run=run, json_file=json_file)
+    if contract:
+        if stray := [name for name, value in (foreign | {"--no-alias": no_alias}).items() if value]:
+            raise BadInput(f"{stray[0]} does not go with --contract, whose file says that")
+        jobs = [job for path in dict.fromkeys(contract) for job in contract_jobs(settings, path)]
+        run = provenance.begin(settings, "prove", target=[f"contract:{path}" for path in contract])
+        records = runner.run_jobs(jobs)
+    elif file is None or symbol is None or kind is None or poly is None:
+        missing = ", ".join(name for name, value in foreign.items() if value is None)
+        raise BadInput(f"someone else's kernel needs --object, --symbol, --as and --poly; missing: {missing}")
+    else:
+        (operation,) = _among("--as", [kind], list(KINDS))
+        kernel = f"{symbol} {kind} {poly} {no_alias}"
+        run = provenance.begin(settings, "prove", target=[f"object:{file}"], kernel=[kernel])
+        records = prove_object(settings, file, symbol.strip(), operation, poly, aliasing=not no_alias)
+    if lines := summary(records):
+        print(printable("\n".join(lines)), end="\n\n", flush=True)
+    views.conclude(records, run=run, json_file=json_file)
 
 
 def register(app: typer.Typer) -> None:

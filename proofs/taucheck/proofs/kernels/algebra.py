@@ -34,6 +34,7 @@ from taucheck.proofs.machine.words import (
 from taucheck.spec.polynomials import clmul, times, times_power
 
 ALL = ones(128)
+_CURVED = "is not linear, and its result is multiplied again"
 Cells: TypeAlias = list[tuple[int, int]]
 """Disjoint masks, each with a weight that is not 0."""
 Weights: TypeAlias = defaultdict[int, int]
@@ -148,7 +149,9 @@ def partition(masks: Iterable[int]) -> list[int]:
     parts: list[int] = []
     for mask in set(masks):
         rest = mask & ~sum(parts)
-        parts = [p for part in parts for p in (part & mask, part & ~mask) if p] + [rest][: bool(rest)]
+        parts = [p for part in parts for p in (part & mask, part & ~mask) if p]
+        if rest:
+            parts.append(rest)
     return parts
 
 
@@ -280,9 +283,9 @@ class Sum:
             if weights := cells(pending):
                 pairs[a, b].append((u, v, weights))
         for (a, b), entries in pairs.items():
-            for word in (a, b):
-                if word.op > Op.ADDRESS:
-                    raise OutOfReach(word, "is not linear, and its result is multiplied again")
+            opaque = [OutOfReach(word, _CURVED) for word in (a, b) if word.op > Op.ADDRESS]
+            if opaque and a is b:
+                raise opaque[0]
             firsts, seconds = [u for u, _, _ in entries], [v for _, v, _ in entries]
             rows, columns = [partition(firsts + seconds)] * 2 if a is b else map(partition, (firsts, seconds))
             pieces: defaultdict[tuple[int, int], Weights] = defaultdict(lambda: defaultdict(int))
@@ -298,6 +301,8 @@ class Sum:
                             pieces[(q, p) if a is b and q < p else (p, q)][mask] ^= w
             for (p, q), pending in pieces.items():
                 for mask, _ in cells(pending)[:1]:
+                    if opaque:  # its bits are not free, so only their absence shows anything
+                        raise opaque[0]
                     k = mask.bit_length() - 1
                     i = next(i for i in positions(p) if i <= k and q >> (k - i) & 1)
                     yield a, i, b, k - i

@@ -1,9 +1,10 @@
 """What a kernel must compute, in the form that the provers and the replay share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
 
+from taucheck.proofs.machine.calls import Passing
 from taucheck.proofs.machine.words import Graph, Value, ones
 from taucheck.spec.polynomials import times
 
@@ -18,7 +19,7 @@ Polynomial: TypeAlias = list[tuple[Value, int]]
 
 @dataclass(frozen=True)
 class Buffer:
-    """An argument that points to little-endian words."""
+    """Little-endian words that an argument points to, or is."""
 
     name: str
     masks: tuple[int, ...]
@@ -27,10 +28,47 @@ class Buffer:
     aliases: tuple[str, ...] = ()
     """The inputs that an output may be the same buffer as."""
     alignment: int = 8
+    updated: bool = False
+    """Whether it is an output whose content on entry is an input."""
+    size: int = 0
+    """In bytes, if its last word is short."""
+    passing: Passing = Passing.POINTER
+    constants: Mapping[int, int] = field(default_factory=dict, hash=False)
+    """The words that are fixed, by their index."""
+    pointers: Mapping[int, str] = field(default_factory=dict, hash=False)
+    """The words that hold the address of another buffer."""
+
+    @property
+    def is_input(self) -> bool:
+        return self.updated or not self.output
+
+    @property
+    def bytes(self) -> int:
+        return self.size or 8 * self.words
 
     @property
     def words(self) -> int:
         return len(self.masks)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One word of a buffer, as an argument of its own."""
+
+    buffer: Buffer
+    index: int
+
+
+Argument: TypeAlias = Buffer | Piece | int
+
+
+@dataclass(frozen=True)
+class Step:
+    """A call."""
+
+    entry: int
+    arguments: tuple[Argument, ...]
+    returned: Buffer | None = None
 
 
 def low_bits(bits: int, words: int) -> tuple[int, ...]:
@@ -47,6 +85,12 @@ class Result:
     bits: int
     part: tuple[str, slice] | None = None
     """Which words of which output it is about, if it is not about all of the output of its own name."""
+    decode: Callable[[Graph, Words], Words] | None = None
+    """From those words to the polynomial's, if they are not the same."""
+
+    def output(self, g: Graph, name: str, outputs: Mapping[str, Words]) -> Words:
+        words = self.select(name, outputs)
+        return self.decode(g, words) if self.decode else words
 
     def select(self, name: str, outputs: Mapping[str, list[T]]) -> list[T]:
         name, words = self.part or (name, slice(None))
@@ -64,15 +108,25 @@ class Result:
 @dataclass(frozen=True)
 class Claim:
     statement: str
-    arguments: tuple[Buffer | int, ...]
+    arguments: tuple[Argument, ...]
     results: Callable[[Graph, Mapping[str, Words]], Mapping[str, Result]]
     """From the inputs, which may be symbolic or not, what each output must be."""
     by_solver: bool = False
     """Whether Z3 decides it, rather than the algebraic normal form."""
+    others: tuple[Buffer, ...] = ()
+    """The buffers that are not simply arguments."""
+    returned: Buffer | None = None
+    setup: tuple[Step, ...] = ()
+    """The calls that come first, and fill a context, say."""
+    inputs: Callable[[Graph, Mapping[str, Words]], Mapping[str, Words]] | None = None
+    """From the buffers to the polynomials that a person names, if they are not the same."""
 
     @property
     def buffers(self) -> list[Buffer]:
-        return [argument for argument in self.arguments if isinstance(argument, Buffer)]
+        return list(dict.fromkeys(a for a in (*self.arguments, *self.others) if isinstance(a, Buffer)))
+
+    def steps(self, entry: int) -> tuple[Step, ...]:
+        return (*self.setup, Step(entry, self.arguments, self.returned))
 
 
 def polynomial(words: Words) -> Polynomial:

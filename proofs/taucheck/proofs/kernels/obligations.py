@@ -9,9 +9,11 @@ import z3
 from taucheck.evidence.record import Outcome
 from taucheck.proofs.kernels import algebra
 from taucheck.proofs.kernels.claims import Result, Words, polynomial
+from taucheck.proofs.kernels.disjoint import with_xors
 from taucheck.proofs.kernels.encoding import Expansion, holds
+from taucheck.proofs.machine.narrow import Narrow
 from taucheck.proofs.machine.smt import Translation
-from taucheck.proofs.machine.words import ONES, Op, Value, Word, cone, evaluate, ones, shifted
+from taucheck.proofs.machine.words import ONES, Graph, Op, Value, Word, cone, evaluate, ones, shifted
 from taucheck.proofs.solver import Solver
 from taucheck.spec.polynomials import remainder
 
@@ -50,13 +52,23 @@ def is_met(output: list[int], result: Result) -> bool:
 
 
 class Obligation:
-    def __init__(self, name: str, output: Words, result: Result, solver: Solver, forms: algebra.Forms):
+    def __init__(
+        self,
+        name: str,
+        output: Words,
+        result: Result,
+        solver: Solver,
+        forms: algebra.Forms,
+        graph: Graph | None = None,
+    ):
+        """With the words' `graph`, what the normal form cannot reach is rewritten and tried again."""
+        self.graph = graph
         self.name, self.output, self.result, self.solver, self.forms = name, output, result, solver, forms
         self.roots: list[Value] = [*output, *(x for x, _ in result.value)]
 
     def decide(self, by_solver: bool) -> Decision:
         try:
-            decision = self._by_algebra()
+            decision = self._by_algebra_on_any_form()
         except algebra.OutOfReach as obstacle:
             return replace(self._by_other_means(obstacle.word), obstacle=obstacle)
         except TimeoutError:
@@ -71,13 +83,24 @@ class Obligation:
             Expansion(self.forms).export(self.solver, self.name, self.output, self.result)
         return decision
 
-    def _by_algebra(self) -> Decision:
+    def _by_algebra_on_any_form(self) -> Decision:
+        try:
+            return self._by_algebra(self.output)
+        except algebra.OutOfReach:
+            if not (g := self.graph):
+                raise
+            output = with_xors(g, Narrow(g).expanded(self.output), self.forms, self.solver.seconds)
+            if output == self.output:
+                raise
+        return self._by_algebra(output)
+
+    def _by_algebra(self, output: Words) -> Decision:
         modulus, bits = self.result.modulus, self.result.bits
         difference = algebra.Sum(modulus, self.forms, self.solver.seconds)
-        for x, weight in polynomial(self.output) + self.result.value:
+        for x, weight in polynomial(output) + self.result.value:
             difference.add(x, remainder(weight, modulus))
-        excess = algebra.Sum(1 << 64 * len(self.output) | 1, self.forms, self.solver.seconds)
-        for i, (x, weight) in enumerate(polynomial(self.output)):
+        excess = algebra.Sum(1 << 64 * len(output) | 1, self.forms, self.solver.seconds)
+        for i, (x, weight) in enumerate(polynomial(output)):
             excess.add(x, weight, ONES & ~shifted(ones(bits), -64 * i))
         for total in (difference, excess):
             if (inputs := total.counterexample()) is not None:
@@ -99,7 +122,7 @@ class Obligation:
             expected = replace(self.result, value=list(zip(values[len(self.output) :], weights, strict=True)))
             if not is_met(values[: len(self.output)], expected):
                 return Decision(Outcome.FAILED, SEARCH, inputs)
-        multiplies = any(word.op >= Op.MUL and isinstance(word.y, Word) for word in cone(self.output))
+        multiplies = any(word.op >= Op.MUL and isinstance(word.y, Word) for word in cone(self.roots))
         return self._by_solver(brief if multiplies else self.solver)
 
     def _suspects(self, obstacle: Word, solver: Solver) -> Iterator[dict[Word, int]]:

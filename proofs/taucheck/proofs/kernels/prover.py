@@ -5,18 +5,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from taucheck.evidence.record import Outcome
-from taucheck.proofs.kernels import algebra, replay
-from taucheck.proofs.kernels.claims import RETURNED, Buffer, Claim, Words
+from taucheck.proofs.kernels import algebra, calling, replay
+from taucheck.proofs.kernels.calling import Sharing
+from taucheck.proofs.kernels.claims import Claim, Words
 from taucheck.proofs.kernels.obligations import Obligation, samples
+from taucheck.proofs.kernels.variable_time import Follower
+from taucheck.proofs.machine.calls import Passing
 from taucheck.proofs.machine.executor import Machine, Program
-from taucheck.proofs.machine.memory import Dependence, Region, Stop, Violation
-from taucheck.proofs.machine.words import DATA, JUNK, Graph, Value, Word, evaluate
+from taucheck.proofs.machine.memory import Dependence, Stop, Violation
+from taucheck.proofs.machine.words import DATA, JUNK, Graph, Word, evaluate
 from taucheck.proofs.solver import Solver
 from taucheck.spec.errors import CouldNotCheck
 
 EXECUTION = "symbolic execution"
-Sharing = Mapping[str, str]
-"""For each input that is the same buffer as an output or an earlier input, that one."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class Verdict:
     """Whether it went wrong only once an output was an input's buffer."""
     instructions: int = 0
     """How many run with separate buffers, on the longest path."""
+    emulated: bool = False
+    """Whether a counterexample was replayed on the model."""
+    leaks: Mapping[int, Dependence] = field(default_factory=dict)
+    """The branches and addresses that depend on the data, by their instruction."""
+    leak_is_shown: bool = False
+    """Whether the first of those was seen to differ between two inputs."""
 
     @property
     def figures(self) -> dict[str, int]:
@@ -46,7 +53,7 @@ class Prover:
     name: str
     """Names the exported obligations."""
     ours: bool = True
-    """A branch on data is a fault in libbec. In other code it is only a limit of the method."""
+    """A branch on data is a fault in libbec. In other code it is followed, and noted."""
     graph: Graph = field(default_factory=Graph)
     forms: algebra.Forms = field(default_factory=algebra.Forms)
     _proved: dict[object, str] = field(default_factory=dict)
@@ -54,8 +61,14 @@ class Prover:
     _compares: bool = False
     """Whether the code asks if two of its pointers are equal."""
     _instructions: int = 0
+    _leaks: dict[int, Dependence] = field(default_factory=dict)
 
     def prove(self) -> Verdict:
+        verdict = self._of_values()
+        shown = any(_varies(leak.word) for leak in itertools.islice(self._leaks.values(), 1))
+        return replace(verdict, leaks=self._leaks, leak_is_shown=shown)
+
+    def _of_values(self) -> Verdict:
         for sharing in self._sharings():
             try:
                 verdict = self._check(sharing)
@@ -77,7 +90,7 @@ class Prover:
         yield {}
         if not self._hazards and not self._compares:
             return
-        inputs = [b for b in self.claim.buffers if not b.output]
+        inputs = [b for b in self.claim.buffers if not b.output and b.passing is Passing.POINTER]
         options = [
             [
                 None,
@@ -91,16 +104,6 @@ class Prover:
             if (self._compares or self._hazards & sharing.items()) and not sharing.keys() & sharing.values():
                 yield sharing
 
-    def _apart(self, sharing: Sharing) -> set[Value]:
-        """The equalities of pointers that another sharing covers, or that the claim excludes."""
-        g, owners = self.graph, [b for b in self.claim.buffers if b.name not in sharing]
-        return {
-            g.is_zero(differ(g.address(b.name), g.address(c.name)))
-            for b, c in itertools.permutations(owners, 2)
-            if b.output or c.output or b.masks == c.masks
-            for differ in (g.sub, g.xor)
-        }
-
     @property
     def _outputs(self) -> set[str]:
         return {b.name for b in self.claim.buffers if b.output}
@@ -108,60 +111,41 @@ class Prover:
     def _aliased(self, sharing: Sharing) -> bool:
         return not self._outputs.isdisjoint(sharing.values())
 
-    def _contents(self, sharing: Sharing) -> dict[str, Words]:
-        """What each buffer holds on entry."""
-        g, contents = self.graph, {}
-        for b in self.claim.buffers:
-            group = [c for c in self.claim.buffers if sharing.get(c.name) == sharing.get(b.name, b.name)]
-            source = min(group, key=lambda c: sum(c.masks), default=b)
-            contents[b.name] = [
-                g.input(f"{source.name}[{i}]", source.masks[i])
-                if i < source.words and not source.output
-                else g.input(f"{sharing.get(b.name, b.name)}[{i}] on entry", taint=JUNK)
-                for i in range(b.words)
-            ]
-        return contents
-
     def _run(
         self, machine: Machine, contents: dict[str, Words], sharing: Sharing
     ) -> tuple[dict[str, Words], int]:
-        regions = machine.memory.regions
-        for b in sorted(self.claim.buffers, key=lambda b: b.words):  # of shared buffers, the largest counts
-            name, words = sharing.get(b.name, b.name), dict(enumerate(contents[b.name]))
-            machine.memory.add(
-                Region(name, range(8 * b.words), name in self._outputs, b.alignment, words=words)
-            )
-        arguments: list[Value] = [
-            self.graph.address(sharing.get(a.name, a.name)) if isinstance(a, Buffer) else a
-            for a in self.claim.arguments
-        ]
         if self._compares or not sharing:
-            machine.apart = self._apart(sharing)
-        outputs = {RETURNED: [machine.call(self.entry, arguments)]}
+            machine.apart = calling.apart(self.graph, self.claim, sharing)
+        follower = None if self.ours else Follower(machine, self.forms)
+        outputs = calling.execute(
+            machine, self.entry, self.claim, contents, sharing, follower.call if follower else None
+        )
+        if follower:
+            self._leaks |= follower.leaks
         if not sharing:
+            regions = machine.memory.regions
             self._compares |= machine.compared
             self._instructions = max(self._instructions, machine.steps)
-        for b in self.claim.buffers:
-            if b.output:
-                outputs[b.name] = [regions[b.name].words[i] for i in range(b.words)]
-            if not sharing:
-                self._hazards |= {
-                    (a, b.name) for a in b.aliases if regions[b.name].written_before_read(regions[a])
-                }
+            self._hazards |= {
+                (a, b.name)
+                for b in self.claim.buffers
+                for a in b.aliases
+                if regions[b.name].written_before_read(regions[a])
+            }
         return outputs, machine.fork
 
     def _check(self, sharing: Sharing) -> Verdict | None:
-        contents = self._contents(sharing)
-        inputs = {b.name: contents[b.name] for b in self.claim.buffers if not b.output}
+        contents = calling.contents_of(self.graph, self.claim, sharing)
+        inputs = {b.name: contents[b.name] for b in self.claim.buffers if b.is_input}
         results = self.claim.results(self.graph, inputs)
         for outputs, fork in self.program.explore(self.graph, lambda m: self._run(m, contents, sharing)):
             for name, result in results.items():
-                output = result.select(name, outputs)
+                output = result.output(self.graph, name, outputs)
                 key = (name, *output, *(word for words in inputs.values() for word in words))
                 if key in self._proved:
                     continue
                 title = f"{self.name}.{len(self._proved) + 1}"
-                decision = Obligation(title, output, result, self.solver, self.forms).decide(
+                decision = Obligation(title, output, result, self.solver, self.forms, self.graph).decide(
                     self.claim.by_solver
                 )
                 if decision.outcome is Outcome.PROVED:
@@ -189,29 +173,33 @@ class Prover:
     def _replayed(
         self, method: str, cause: list[str], inputs: Mapping[Word, int], sharing: Sharing, place: int
     ) -> Verdict:
-        """A counterexample counts only once the real code has shown it."""
-        contents = {name: evaluate(words, inputs) for name, words in self._contents(sharing).items()}
+        """A counterexample counts only once a run of the code has shown it."""
+        symbolic = calling.contents_of(self.graph, self.claim, sharing)
+        contents = {name: evaluate(words, inputs) for name, words in symbolic.items()}
         try:
-            shown = replay.show_fault(self.program.image, self.entry, self.claim, contents, sharing)
+            shown, emulated = replay.show_fault(self.program, self.entry, self.claim, contents, sharing)
             outcome = Outcome.FAILED
         except CouldNotCheck as reason:
             shown = [
                 f"the proof fails at this input, but {reason}:",
                 *replay.listing(self.claim, contents, sharing),
             ]
-            outcome = Outcome.UNKNOWN
-        return Verdict(outcome, method, 0, "\n".join([*cause, *shown]), place, self._aliased(sharing))
+            outcome, emulated = Outcome.UNKNOWN, False
+        detail = "\n".join([*cause, *shown])
+        return Verdict(outcome, method, 0, detail, place, self._aliased(sharing), emulated=emulated)
 
     def _stopped(self, stop: Stop, sharing: Sharing) -> Verdict:
         cause = f"{self.program.quote(stop.place)} {stop}" if stop.place else f"{self.name} {stop}"
         if isinstance(stop, Violation):
-            verdict = self._replayed(EXECUTION, [cause], {}, sharing, stop.place)
-            if verdict.outcome is Outcome.FAILED:
-                return verdict
-        at_fault = isinstance(stop, Violation) or (
-            isinstance(stop, Dependence)
-            and stop.word.taint & DATA
-            and len({evaluate([stop.word], inputs)[0] for inputs in samples([stop.word])}) > 1
-        )
+            for inputs in itertools.islice(samples([*self.graph.inputs()]), 3):
+                verdict = self._replayed(EXECUTION, [cause], inputs, sharing, stop.place)
+                if verdict.outcome is Outcome.FAILED:
+                    return verdict
+        at_fault = isinstance(stop, Violation) or (isinstance(stop, Dependence) and _varies(stop.word))
         outcome = Outcome.FAILED if at_fault and self.ours and stop.certain else Outcome.UNKNOWN
         return Verdict(outcome, EXECUTION, 0, cause, stop.place, self._aliased(sharing))
+
+
+def _varies(word: Word) -> bool:
+    """Whether two inputs are found that give it different values."""
+    return bool(word.taint & DATA) and len({evaluate([word], inputs)[0] for inputs in samples([word])}) > 1

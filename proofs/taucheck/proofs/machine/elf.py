@@ -71,17 +71,16 @@ class Files:
         within = re.fullmatch(r"([^:]+\.[\w.]+):(?!:)(.+)", name)
         texts = {bare: bare} if (bare := within[2] if within else name) in self.definitions else {}
         texts = texts or names.matching(bare, self.definitions)
-        found = [
-            (file, entry)
-            for symbol in texts
-            for file, entry in self.definitions[symbol]
-            if not within or within[1] == (file.member or file.path.name)
-        ]
+        found = [definition for symbol in texts for definition in self.definitions[symbol]]
+        if within and found:
+            homes = ", ".join(dict.fromkeys(file.name for file, _ in found[:6]))
+            if not (found := [(file, entry) for file, entry in found if file.name == within[1]]):
+                raise BadInput(f"{quoted(bare)} is not in {quoted(within[1])}, but in {homes}")
         chosen = self.candidates(found) if len(texts) == 1 else self._overloads(found)
         if len(chosen) > 1:
-            options = [f"{f.member or f.path.name}:{texts[e.name]}" for f, e in chosen]
+            options = [f"{f.name}:{texts[e.name]}" for f, e in chosen]
             if len(set(options)) < len(options):
-                options = [f"{f.member or f.path.name}:{e.name}" for f, e in chosen]
+                options = [f"{f.name}:{e.name}" for f, e in chosen]
             raise BadInput(
                 f"{quoted(name)} means {len(chosen)} symbols; say which: {', '.join(map(repr, options[:6]))}"
             )

@@ -10,6 +10,7 @@ from taucheck.proofs.machine.words import DATA, JUNK, Graph, Op, Value, Word, on
 
 STACK = "the stack"
 LARGEST_ALIGNMENT = 64
+INDEXES = "memory (as a table look-up does) at an address that"
 
 
 class Stop(Exception):
@@ -146,14 +147,15 @@ class Memory:
 
     def word(self, region: Region, index: int) -> Value:
         value = region.words.get(index)
-        return (
-            self.graph.input(f"{region.name}[{index}] {region.epoch}", taint=JUNK) if value is None else value
-        )
+        return self.junk(region.name, index, region.epoch) if value is None else value
+
+    def junk(self, name: str, index: int, epoch: str) -> Value:
+        return self.graph.input(f"{name}[{index}] {epoch}", taint=JUNK)
 
     def _access(self, verb: str, pointer: Word, size: int, alignment: int) -> tuple[Region, int]:
         found = self.locate(pointer)
         if found is None:
-            raise Dependence(f"{verb} memory (as a table look-up does) at an address that", pointer)
+            raise Dependence(f"{verb} {INDEXES}", pointer)
         region, offset = found
         first = max(region.span.start, self.stack_floor()) if region.name == STACK else region.span.start
         if offset < first or offset + size > region.span.stop:

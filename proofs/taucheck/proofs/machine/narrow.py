@@ -5,11 +5,11 @@ that no input reaches, and is still right in the others.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import TypeAlias, TypeVar
 
-from taucheck.proofs.machine.words import ONES, Graph, Op, Value, Word, may, must, positions
+from taucheck.proofs.machine.words import LAYOUT, ONES, Graph, Op, Value, Word, cone, may, must, positions
 
 MOST_ATOMS = 10
 Atom: TypeAlias = tuple[Word, int]
@@ -61,7 +61,7 @@ class Narrow:
         """For a word that is computed from few atoms, those; None for any other."""
         self._sources: dict[Atom, tuple[Atom, int]] = {}
 
-    def _source(self, word: Word, i: int) -> tuple[Atom, int]:
+    def source(self, word: Word, i: int) -> tuple[Atom, int]:
         """The atom that is wired to an unknown bit, and 1 if it is complemented on the way."""
         start, flip = (word, i), 0
         while (word, i) not in self._sources and _is_wiring(word):
@@ -82,7 +82,7 @@ class Narrow:
         unknown = value.may ^ value.must
         if unknown.bit_count() > MOST_ATOMS or value.op >= Op.MUL:
             return None
-        return frozenset(self._source(value, i)[0] for i in positions(unknown))
+        return frozenset(self.source(value, i)[0] for i in positions(unknown))
 
     def atoms(self, word: Word) -> list[Atom] | None:
         """Those that decide it, apart from the addresses of buffers, if they are few."""
@@ -123,16 +123,40 @@ class Narrow:
     def _column(self, leaf: Word, atoms: list[Atom]) -> list[int]:
         first, changes = leaf.must, dict.fromkeys(atoms, 0)
         for i in positions(leaf.may ^ leaf.must):
-            atom, flip = self._source(leaf, i)
+            atom, flip = self.source(leaf, i)
             first, changes[atom] = first | flip << i, changes[atom] | 1 << i
         column = [first]
         for change in changes.values():
             column += [value ^ change for value in column]
         return column
 
-    def monomial(self, atoms: list[Atom], chosen: int) -> Value:
+    def monomial(self, atoms: Sequence[tuple[Value, int]], chosen: int) -> Value:
         """The product of the atoms that the bits of `chosen` name. It is the same word whoever asks."""
         return reduce(self.g.and_, [1, *(self.g.bit(*atoms[j]) for j in positions(chosen))])
+
+    def expanded(self, roots: list[Value]) -> list[Value]:
+        """The same values, with each function of few atoms written as a polynomial in them.
+
+        Masks such as `((d | -d) >> 63) - 1` then hold no carries, and equal monomials are one word.
+        """
+        g, words = self.g, [word for word in cone(roots) if word.op > Op.ADDRESS]
+        computed = {word for word in words if not word.taint & LAYOUT and self.is_computed(word)}
+        used = {x for word in words if word not in computed for x in (word.x, word.y)} | {*roots}
+        curved: set[Value] = set()
+        values: dict[Value, Value] = {}
+        for word in words:
+            linear = word.op in (Op.XOR, Op.SHIFT) or (word.op is Op.AND and isinstance(word.y, int))
+            if word in computed and (not linear or word.x in curved or word.y in curved):
+                curved.add(word)
+            if word in curved and word in used and word.op < Op.MUL:
+                atoms = [(values.get(x, x), i) for x, i in self.atoms(word) or ()]
+                terms = enumerate(coefficients(list(map(must, self.rows(word))), int.__xor__))
+                values[word] = reduce(
+                    g.xor, [0, *(g.spread(self.monomial(atoms, n), c) for n, c in terms if c)]
+                )
+            else:
+                substitute(g, [word], values)
+        return [values.get(root, root) for root in roots]
 
     def cancelled(self, word: Word) -> Value:
         """The same value, as a number or a plain address if the data cancels out of it."""

@@ -27,7 +27,8 @@ KINDS = {0: "STT_NOTYPE", 1: "STT_OBJECT", 2: "STT_FUNC", 10: "STT_GNU_IFUNC"}
 WRITE, ALLOC, EXECUTE, GROUP, TLS = 0x1, 0x2, 0x4, 0x200, 0x400
 SYMTAB, RELA, NOBITS, REL = 2, 4, 8, 9
 
-_ARCHITECTURES = {"EM_X86_64": X86_64, "EM_AARCH64": AARCH64}
+_ARCHITECTURES = {62: X86_64, 183: AARCH64}
+_64_BIT_LITTLE_ENDIAN, _RELOCATABLE, _SHARED = b"\2\1", 1, 3
 _ELF, _ARCHIVE = b"\x7fELF", b"!<arch>\n"
 _HINTS = {b"!<th": "; it is a thin archive, so name its objects", b"BC\xc0\xde": "; compile without -flto"}
 ENTRY_BYTES = 24
@@ -82,18 +83,19 @@ class File:
 
     def __init__(self, path: Path, data: bytes, member: str = ""):
         self.path, self.data, self.member = path, data, member
+        self.name = member or path.name
         with reading(self):
-            self.elf: Any = ELFFile(io.BytesIO(data))
-            elf = self.elf
-            if elf["e_machine"] not in _ARCHITECTURES or elf.elfclass != 64 or not elf.little_endian:
-                kind = (
+            form, kind, machine, *table = struct.unpack_from("<4x2s10xHH20xQ12xHH", data)
+            if form != _64_BIT_LITTLE_ENDIAN or machine not in _ARCHITECTURES:
+                elf = self.elf
+                name = (
                     f"{elf.elfclass}-bit {'' if elf.little_endian else 'big-endian '}{elf.get_machine_arch()}"
                 )
-                raise BadInput(f"{self} is for {kind}, not for x86-64 or little-endian AArch64")
-            if elf["e_type"] not in ("ET_REL", "ET_DYN"):
+                raise BadInput(f"{self} is for {name}, not for x86-64 or little-endian AArch64")
+            if kind not in (_RELOCATABLE, _SHARED):
                 raise BadInput(f"{self} is neither a relocatable object nor a shared library")
-            self.architecture, self.shared = _ARCHITECTURES[elf["e_machine"]], elf["e_type"] == "ET_DYN"
-            self.sections = self._sections()
+            self.architecture, self.shared = _ARCHITECTURES[machine], kind == _SHARED
+            self.sections = self._sections(*table)
             tables = [(s, self.sections[s.link]) for s in self.sections if s.kind == SYMTAB]
             self.symbols = [
                 e for s, names in tables for e in self._entries(self.content(s), self.content(names))
@@ -111,10 +113,15 @@ class File:
     def content(self, section: Section) -> bytes:
         return self.part(section.offset, section.size)
 
-    def _sections(self) -> list[Section]:
-        table = self.part(self.elf["e_shoff"], 64 * self.elf.num_sections())
-        rows = list(struct.iter_unpack("<IIQ8xQQIIQ8x", table))
-        names = self.part(*rows[self.elf.get_shstrndx()][3:5]) if rows else b""
+    @cached_property
+    def elf(self) -> Any:
+        return ELFFile(io.BytesIO(self.data))
+
+    def _sections(self, start: int, count: int, strings: int) -> list[Section]:
+        if start and not count:  # too many for the header to say
+            count, strings = self.elf.num_sections(), self.elf.get_shstrndx()
+        rows = list(struct.iter_unpack("<IIQ8xQQIIQ8x", self.part(start, 64 * count)))
+        names = self.part(*rows[strings][3:5]) if rows else b""
         return [Section(_text(names, name), *rest) for name, *rest in rows]
 
     @staticmethod

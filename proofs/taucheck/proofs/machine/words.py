@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 from taucheck.spec.polynomials import clmul
 
 ONES = (1 << 64) - 1
+LOW_HALF = (1 << 32) - 1
 
 # What a word depends on: a set of these flags.
 DATA = 1
@@ -174,6 +175,9 @@ class Graph:
         """A free word that sets no bit outside `can`."""
         return self._word(Op.INPUT, name, can, can, 0, taint)
 
+    def inputs(self) -> list[Word]:
+        return [word for word in self._words.values() if word.op is Op.INPUT]
+
     def address(self, base: str, offset: int = 0) -> Value:
         return self._word(Op.ADDRESS, ((base, 1),), offset & ONES, ONES, 0, LAYOUT)
 
@@ -199,8 +203,17 @@ class Graph:
                 return x & y
             x, y = y, x
         if isinstance(y, int):
+            if x.taint == LAYOUT and y == LOW_HALF and (total := self._of_low_halves(x)) is not None:
+                return self.and_(total, y)
             return self._word(Op.AND, x, y, x.may & y, x.must & y) if x.may & ~y else x
         return x if x is y else self._word(Op.AND, x, y, x.may & y.may, x.must & y.must)
+
+    def _of_low_halves(self, x: Word) -> Value | None:
+        """A compiler may subtract pointers in 32 bits. The low half of that is the whole difference's."""
+        if x.op not in (Op.ADD, Op.SUB):
+            return None
+        u, v = (w.x if isinstance(w, Word) and w.op is Op.AND and w.y == LOW_HALF else w for w in (x.x, x.y))
+        return self._sum(x.op, u, v) if _affine(u) and _affine(v) else None
 
     def or_(self, x: Value, y: Value) -> Value:
         if isinstance(x, int):
@@ -296,6 +309,8 @@ class Graph:
             x, y = y, x
         if isinstance(x, int):
             return MEANING[op](x, must(y))
+        if op is Op.CLMUL and (op, y, x) in self._words:
+            return self._words[op, y, x]
         can = sumset(x.may, may(y))
         if op is Op.MUL:
             can |= product_carries(x.may, may(y))
@@ -335,7 +350,7 @@ class Graph:
         return self.sign_extend(self.shift(x, -right), bits - right, bits)
 
     def less_signed(self, x: Value, y: Value, bits: int = 64) -> Value:
-        if (order := _order_within_buffer(x, y)) is not None:
+        if isinstance(y, Word) and (order := _order_within_buffer(x, y)) is not None:
             return order
         return self.less(self.xor(x, 1 << (bits - 1)), self.xor(y, 1 << (bits - 1)))
 
@@ -374,7 +389,10 @@ def _multiple(x: Value) -> tuple[Value, int]:
 
 
 def _order_within_buffer(x: Value, y: Value) -> int | None:
-    """Addresses near one base are ordered as their offsets: no buffer lies at an end of the address space."""
+    """No buffer lies at an end of the address space. So addresses near one base are ordered as their offsets,
+    and none is null."""
+    if y == 1 and isinstance(x, Word) and x.op is Op.ADDRESS:
+        return 0 if len(x.x) == 1 and x.x[0][1] == 1 and -(1 << 20) < signed(x.y) < 1 << 20 else None
     if isinstance(x, Word) and isinstance(y, Word) and x.op is y.op is Op.ADDRESS and x.x == y.x:
         i, j = signed(x.y), signed(y.y)
         if len(x.x) == 1 and x.x[0][1] == 1 and max(abs(i), abs(j)) < 1 << 20:
