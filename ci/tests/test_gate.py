@@ -81,7 +81,8 @@ def test_one_seed_gives_the_same_evidence(taucheck, tmp_path):
     records = evidence()
     assert records == evidence()
     assert {record["stage"] for record in records} == {"params", "diff", "fuzz", "evidence"}
-    assert ElementTree.parse(tmp_path / "g.xml").getroot().get("tests") == str(len(records))
+    claims = [r for r in records if r["about"] != "bookkeeping" or r["outcome"] != "passed"]
+    assert ElementTree.parse(tmp_path / "g.xml").getroot().get("tests") == str(len(claims))
 
 
 def test_a_gate_that_checks_nothing_does_not_pass(taucheck):
