@@ -55,14 +55,14 @@ def test_the_detailed_example_of_rfc_6979(target):
         (
             "ecdsa.verify",
             "src/api/ecdsa.c",
-            "bec_mw_is_zero(s.w, C->field->words)",
-            "bec_mw_is_zero(s.w, C->field->words - 1)",
+            "bec_mw_equal(s.w, r.w, C->field->words)",
+            "bec_mw_equal(s.w, r.w, C->field->words - 1)",
         ),
         (
             "dstu.verify",
             "src/api/dstu.c",
-            "bec_mw_is_zero(s.w, C->field->words)",
-            "bec_mw_is_zero(s.w + 1, C->field->words - 1)",
+            "bec_mw_equal(s.w, r.w, C->field->words)",
+            "bec_mw_equal(s.w + 1, r.w + 1, C->field->words - 1)",
         ),
         ("point.decode", "src/encoding.c", "|| length != 1", "|| (uint8_t)length != 1"),
         (

@@ -7,7 +7,7 @@
 static struct {
     bec_point R;
     bec_element c;
-    uint8_t bytes[BEC_MAX_DER_SIZE];
+    uint8_t bytes[BEC_MAX_KEY_DER_SIZE];
     size_t room;
 } results;
 
@@ -56,6 +56,9 @@ static const bec_hmac hmac = {fold, NULL, 32};
     X(bec_ecdsa_sign, MULTIPLIES, SIGNATURE(results.bytes), KEY(1), DIGEST, RANDOM)                      \
     X(bec_ecdsa_verify, MULTIPLIES, &s->public_P, DIGEST, SIGNATURE(s->signature))                       \
     X(bec_ecdsa_sign_deterministic, MULTIPLIES, SIGNATURE(results.bytes), KEY(1), DIGEST, &hmac, KEY(0)) \
+    X(bec_public_key, MULTIPLIES, &results.R, KEY(0))                                                    \
+    X(bec_public_key_to_der, 0, results.bytes, room(), &s->public_P, BEC_FORM_COMPRESSED)                \
+    X(bec_private_key_to_der, MULTIPLIES, results.bytes, room(), KEY(0), BEC_KEY_SEC1)                   \
     X(bec_dstu_sign, MULTIPLIES, SIGNATURE(results.bytes), KEY(1), DIGEST, RANDOM)                       \
     X(bec_dstu_verify, MULTIPLIES, &s->minus_P, DIGEST, SIGNATURE(s->dstu_signature))                    \
     X(bec_dstu_compress, 0, results.bytes, F->bytes, &s->public_P)                                       \
@@ -80,7 +83,22 @@ static const bec_hmac hmac = {fold, NULL, 32};
 
 EACH(DEFINE)
 
-const check public_checks[] = {EACH(ROW){0}};
+/* What these read has just been written, so its tags and lengths are public and the rest is secret. */
+CHECK(bec_public_key_from_der) {
+    const bec_status status =
+        bec_public_key_to_der(C, results.bytes, room(), &s->public_P, BEC_FORM_UNCOMPRESSED);
+    return status == BEC_OK ? bec_public_key_from_der(C, &results.R, results.bytes, results.room) : status;
+}
+
+CHECK(bec_private_key_from_der) {
+    const bec_status status = bec_private_key_to_der(C, results.bytes, room(), KEY(0), BEC_KEY_PKCS8);
+    return status == BEC_OK
+               ? bec_private_key_from_der(C, results.bytes, C->order_bytes, results.bytes, results.room)
+               : status;
+}
+
+const check public_checks[] = {EACH(ROW) ROW(bec_public_key_from_der, 0, )
+                                   ROW(bec_private_key_from_der, MULTIPLIES, ){0}};
 
 bec_status complete_secrets(const bec_curve *C, secrets *s) {
     const bec_field *F = C->field;

@@ -51,7 +51,7 @@ def outcomes(jobs):
 def test_every_public_function_is_checked_or_takes_no_secret():
     header = (ROOT / "impl/include/bec.h").read_text()
     public = {name for name in re.findall(r"^BEC_API .*?(bec_\w+)\(", header, re.M) if "_vartime" not in name}
-    about_curves = {"bec_curve_by_name", "bec_curve_name", "bec_curve_backend_name"}
+    about_curves = {name for name in public if name.startswith("bec_curve_")}
     exempt = about_curves | {"bec_field_size", "bec_scalar_size", "bec_status_message"}
     assert public - set(driver.make([CURVE.field], RELEASE, None).checks()) == exempt
 

@@ -2,6 +2,8 @@
 #ifndef BEC_DISPATCH_PUBLIC_H
 #define BEC_DISPATCH_PUBLIC_H
 
+#include <string.h>
+
 #include "api/boundary.h"
 #include "dispatch.h"
 #include "multiword.h"
@@ -16,6 +18,20 @@ static inline bec_point bec_public_point(const bec_call *call, size_t i) {
 /* Argument i as a pointer and a length. An input of length 0 may be null, so it is. */
 #define BEC_PUBLIC_BYTES(call, i) \
     (call)->in[i]->octets.count > 0 ? (call)->in[i]->octets.item : NULL, (call)->in[i]->octets.count
+
+/* `count` arguments from number `first` on, in the order's length each. One that does not fit becomes all
+ * ones, which is out of range too, so that it is still the library that refuses. */
+static inline const uint8_t *bec_residue_bytes(uint8_t *bytes, const bec_call *call, size_t first,
+                                               size_t count) {
+    const size_t size = call->curve->order_bytes;
+    for (size_t i = 0; i < count; i++) {
+        const bec_int *value = &call->in[first + i]->integer;
+        bec_mw_encode(bytes + i * size, size, value->w);
+        if (bec_int_bit_length_vartime(value) > 8 * size)
+            memset(bytes + i * size, 0xff, size);
+    }
+    return bytes;
+}
 
 /* The result from a public point. One that the library itself would refuse shows as malformed. */
 static inline bec_status bec_public_result(bec_status status, const bec_call *call, const bec_point *R) {

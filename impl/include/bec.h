@@ -29,12 +29,16 @@ extern "C" {
 #define BEC_CHECK
 #endif
 
+#define BEC_VERSION "0.1.0"
+#define BEC_VERSION_NUMBER 0x000100 /* a byte each for major, minor and patch */
+
 /* Enough bytes on every curve. */
 #define BEC_MAX_FIELD_SIZE 88
 #define BEC_MAX_SCALAR_SIZE 88
 #define BEC_MAX_POINT_SIZE (1 + 2 * BEC_MAX_FIELD_SIZE)
 #define BEC_MAX_SIGNATURE_SIZE (2 * BEC_MAX_SCALAR_SIZE)
-#define BEC_MAX_DER_SIZE (9 + 2 * BEC_MAX_SCALAR_SIZE)
+#define BEC_MAX_DER_SIZE (9 + 2 * BEC_MAX_SCALAR_SIZE) /* of a signature */
+#define BEC_MAX_KEY_DER_SIZE (86 + BEC_MAX_SCALAR_SIZE + BEC_MAX_POINT_SIZE)
 
 typedef enum bec_status {
     BEC_OK = 0,
@@ -69,15 +73,21 @@ typedef enum bec_backend {
 /* A curve, with the backend that computes on it. It never changes and is never freed. */
 typedef struct bec_curve bec_curve;
 
-/* Takes the names of SEC 2 ("sect283k1") and of NIST ("K-283"), in any case, with or without the hyphen. */
+/* Takes the names of SEC 2 ("sect283k1") and of NIST ("K-283"), in any case, with or without the hyphen; and
+ * dotted OIDs ("1.3.132.0.16"). */
 BEC_API BEC_CHECK bec_status bec_curve_by_name(const bec_curve **curve, const char *name,
                                                bec_backend backend);
 
 /* For a null curve these give "" and 0. */
 BEC_API const char *bec_curve_name(const bec_curve *curve);
+BEC_API const char *bec_curve_oid(const bec_curve *curve); /* dotted; "" if it has none */
 BEC_API const char *bec_curve_backend_name(const bec_curve *curve);
 BEC_API size_t bec_field_size(const bec_curve *curve);  /* bytes of an element, and of a shared secret */
 BEC_API size_t bec_scalar_size(const bec_curve *curve); /* bytes of the order n, and of a private key */
+
+/* The order n in exactly bec_scalar_size bytes, and the cofactor h in exactly bec_field_size. */
+BEC_API BEC_CHECK bec_status bec_curve_cofactor(const bec_curve *curve, uint8_t *out, size_t length);
+BEC_API BEC_CHECK bec_status bec_curve_order(const bec_curve *curve, uint8_t *out, size_t length);
 
 /* ---- Points ---- */
 
@@ -87,6 +97,8 @@ typedef struct bec_point {
 } bec_point;
 
 typedef enum bec_form { BEC_FORM_COMPRESSED = 2, BEC_FORM_UNCOMPRESSED = 4, BEC_FORM_HYBRID = 6 } bec_form;
+
+BEC_API BEC_CHECK bec_status bec_curve_generator(const bec_curve *curve, bec_point *G);
 
 /* Reads any form of SEC 1 or X9.62; the single byte 0 is infinity. The first byte is taken as public. The
  * result is on the curve, but need not be a valid public key. */
@@ -130,6 +142,10 @@ typedef struct bec_random {
 BEC_API BEC_CHECK bec_status bec_generate_key(const bec_curve *curve, uint8_t *private_key,
                                               size_t private_length, bec_point *public_key,
                                               const bec_random *random);
+
+/* dG. */
+BEC_API BEC_CHECK bec_status bec_public_key(const bec_curve *curve, bec_point *public_key,
+                                            const uint8_t *private_key, size_t private_length);
 
 /* The abscissa of dQ, or with the cofactor h that of hdQ, in exactly bec_field_size bytes. It is not
  * uniformly random: pass it through a key derivation function. */
@@ -184,6 +200,34 @@ BEC_API BEC_CHECK bec_status bec_signature_to_der_vartime(const bec_curve *curve
 BEC_API BEC_CHECK bec_status bec_signature_from_der_vartime(const bec_curve *curve, uint8_t *signature,
                                                             size_t signature_length, const uint8_t *der,
                                                             size_t der_length);
+
+/* ---- Keys in DER ----
+ *
+ * A public key is a SubjectPublicKeyInfo; a private key is SEC 1's ECPrivateKey or an unencrypted PKCS #8.
+ * Tags and lengths are taken as public. Another algorithm or curve, explicit parameters, and a curve without
+ * an OID give BEC_ERR_UNSUPPORTED. Any other structure gives BEC_ERR_ENCODING. *der_length is the room on
+ * entry and the bytes written on return. */
+
+typedef enum bec_key_format { BEC_KEY_SEC1 = 1, BEC_KEY_PKCS8 = 8 } bec_key_format;
+
+/* The curve that a key of any of these formats names. The key itself is not checked. */
+BEC_API BEC_CHECK bec_status bec_curve_of_key(const bec_curve **curve, const uint8_t *der, size_t length,
+                                              bec_backend backend);
+
+/* Both validate the key in full. The form to write is compressed or uncompressed. */
+BEC_API BEC_CHECK bec_status bec_public_key_to_der(const bec_curve *curve, uint8_t *der, size_t *der_length,
+                                                   const bec_point *public_key, bec_form form);
+BEC_API BEC_CHECK bec_status bec_public_key_from_der(const bec_curve *curve, bec_point *public_key,
+                                                     const uint8_t *der, size_t length);
+
+/* Writing includes the public key. Reading takes either format, with leading zeros of the key missing or in
+ * excess; a public key, if there is one, must be the right one (else BEC_ERR_ENCODING). */
+BEC_API BEC_CHECK bec_status bec_private_key_to_der(const bec_curve *curve, uint8_t *der, size_t *der_length,
+                                                    const uint8_t *private_key, size_t private_length,
+                                                    bec_key_format format);
+BEC_API BEC_CHECK bec_status bec_private_key_from_der(const bec_curve *curve, uint8_t *private_key,
+                                                      size_t private_length, const uint8_t *der,
+                                                      size_t length);
 
 /* ---- DSTU 4145 ----
  *

@@ -20,10 +20,13 @@ typedef struct bec_affine {
     uint64_t infinity; /* a bit */
 } bec_affine;
 
+#define BEC_MAX_OID 32
+
 /* Constant data. taucheck/impl/constants.py computes the numbers. */
 struct bec_curve {
-    const char *name;
-    size_t index; /* for bec_curve_at */
+    const char *name, *oid;
+    uint8_t oid_octets[BEC_MAX_OID], oid_length; /* as in DER; none if it has no OID, or a longer one */
+    size_t index;                                /* for bec_curve_at */
     const bec_field *field;
     bec_fe a, b, root_b, fourth_root_b;
     bec_affine G;

@@ -447,7 +447,9 @@
     .tau.minus_delta[1][1] = {0x2e52dbd98c4234af, 0xfffffffffffdddcb}, \
     .tau.inverse[0] = {0x86edfac3461a4092, 0x9cef72d3fb961baa, 0x888d346b4909}, \
     .tau.inverse[1] = {0xfd49d967631ce0c3, 0xeffbb5499408da6e, 0xffffd802f653a100, 0xffffffffffffffff, \
-        0xffffffffffffffff, 0xffffffffffffffff},
+        0xffffffffffffffff, 0xffffffffffffffff}, \
+    .oid = "1.3.132.0.1", \
+    .oid_octets = {43, 129, 4, 0, 1}, .oid_length = 5,
 
 #define BEC_curve_sect163r1_NAMES "sect163r1", "ansit163r1", "1.3.132.0.2"
 #define BEC_curve_sect163r1_NAME "sect163r1"
@@ -468,7 +470,9 @@
     .montgomery.minus_inverse.w = {0xe51e77410953196d, 0x58636fbef1e02b4e, 0x550a22b15e021cc8}, \
     .montgomery.B.w = {0xd63bf61940000000, 0x2dd5525d8f58}, \
     .montgomery.B_squared.w = {0x719d4236333fe8b2, 0x8e554a90299358f3, 0x3f45ad760}, \
-    .montgomery.inverse_scale.w = {0xfd86500000000000, 0xb75549763d6358e},
+    .montgomery.inverse_scale.w = {0xfd86500000000000, 0xb75549763d6358e}, \
+    .oid = "1.3.132.0.2", \
+    .oid_octets = {43, 129, 4, 0, 2}, .oid_length = 5,
 
 #define BEC_curve_sect163r2_NAMES "sect163r2", "B-163", "ansit163r2", "1.3.132.0.15"
 #define BEC_curve_sect163r2_NAME "sect163r2"
@@ -489,7 +493,9 @@
     .montgomery.minus_inverse.w = {0xfb36887e919f7105, 0xb9b8d24e68f48ed4, 0x359f0d377da49ef7}, \
     .montgomery.B.w = {0xcede3905e4234c33, 0xffff5b406208cff9, 0x3ffffffff}, \
     .montgomery.B_squared.w = {0xb60b416a9aa88652, 0x9c552cfe775f73cf, 0x3488be6c}, \
-    .montgomery.inverse_scale.w = {0x4323dc12a4234c33, 0xd6d018818f4168bc, 0x3ffffffff},
+    .montgomery.inverse_scale.w = {0x4323dc12a4234c33, 0xd6d018818f4168bc, 0x3ffffffff}, \
+    .oid = "1.3.132.0.15", \
+    .oid_octets = {43, 129, 4, 0, 15}, .oid_length = 5,
 
 #define BEC_curve_sect193r1_NAMES "sect193r1", "ansit193r1", "1.3.132.0.24"
 #define BEC_curve_sect193r1_NAME "sect193r1"
@@ -511,7 +517,9 @@
         0xc2ce0d72fe1c40d4}, \
     .montgomery.B.w = {0x8f443acc920eba49, 0x70bbc53435e4902e, 0xffffffff380cb588}, \
     .montgomery.B_squared.w = {0xf5a2a1de3134d957, 0x8e70080e018be464, 0x578029e7ea1a1f0e}, \
-    .montgomery.inverse_scale.w = {0x8f443acc920eba49, 0xc5336df20daa4a77, 0xffff380cb58870bb},
+    .montgomery.inverse_scale.w = {0x8f443acc920eba49, 0xc5336df20daa4a77, 0xffff380cb58870bb}, \
+    .oid = "1.3.132.0.24", \
+    .oid_octets = {43, 129, 4, 0, 24}, .oid_length = 5,
 
 #define BEC_curve_sect193r2_NAMES "sect193r2", "ansit193r2", "1.3.132.0.25"
 #define BEC_curve_sect193r2_NAME "sect193r2"
@@ -533,7 +541,9 @@
         0x328c5f03156c3c07}, \
     .montgomery.B.w = {0x5413ccd4ee99d5, 0xffabec3485bcbc46, 0xfffffffea554a9e4}, \
     .montgomery.B_squared.w = {0xc161bac38f9f4014, 0xcf6334f4d5d81f3b, 0x6d96955e0eba3c05}, \
-    .montgomery.inverse_scale.w = {0x5413ccd4ee99d5, 0xec332b12c0d6561b, 0xfffea554a9e4ffab},
+    .montgomery.inverse_scale.w = {0x5413ccd4ee99d5, 0xec332b12c0d6561b, 0xfffea554a9e4ffab}, \
+    .oid = "1.3.132.0.25", \
+    .oid_octets = {43, 129, 4, 0, 25}, .oid_length = 5,
 
 #define BEC_curve_sect233k1_NAMES "sect233k1", "K-233", "ansit233k1", "wap-wsg-idm-ecid-wtls10", "wtls10", "2.23.43.1.4.10", "1.3.132.0.26"
 #define BEC_curve_sect233k1_NAME "sect233k1"
@@ -563,7 +573,9 @@
     .tau.minus_delta[1][1] = {0x3c77534810c103ab, 0x55d96ffafd49c}, \
     .tau.inverse[0] = {0xfac5d796471c2d5f, 0x6fde7df8aa8df76e, 0xd200a056c7871159, 0xfffffffffffff544, \
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}, \
-    .tau.inverse[1] = {0x39da825e09899e5e, 0x79966d7dcb1ecea9, 0xae5af5c6dc2d5428, 0x1105},
+    .tau.inverse[1] = {0x39da825e09899e5e, 0x79966d7dcb1ecea9, 0xae5af5c6dc2d5428, 0x1105}, \
+    .oid = "1.3.132.0.26", \
+    .oid_octets = {43, 129, 4, 0, 26}, .oid_length = 5,
 
 #define BEC_curve_sect233r1_NAMES "sect233r1", "B-233", "ansit233r1", "wap-wsg-idm-ecid-wtls11", "wtls11", "2.23.43.1.4.11", "1.3.132.0.27"
 #define BEC_curve_sect233r1_NAME "sect233r1"
@@ -586,7 +598,9 @@
     .montgomery.B.w = {0xfbff4d452ccfe0d7, 0x8b2cb9ea7e0d874b, 0xffffffffffffec16, 0xffffffffff}, \
     .montgomery.B_squared.w = {0xcdaa1ba1c26dd4d1, 0x578cd5efe7e89545, 0xcdd6d0cc9138b004, 0x6ab044aa57}, \
     .montgomery.inverse_scale.w = {0xe27fc12603cfe0d7, 0x41ea44ecdabaf259, 0xffffffffb05a2c63, \
-        0xffffffffff},
+        0xffffffffff}, \
+    .oid = "1.3.132.0.27", \
+    .oid_octets = {43, 129, 4, 0, 27}, .oid_length = 5,
 
 #define BEC_curve_sect239k1_NAMES "sect239k1", "ansit239k1", "1.3.132.0.3"
 #define BEC_curve_sect239k1_NAME "sect239k1"
@@ -615,7 +629,9 @@
     .tau.minus_delta[1][0] = {0x5ba8c8e1ea329024, 0x2bd9a15964ede9}, \
     .tau.minus_delta[1][1] = {0xc49e7c988523a4b5, 0xffd072b93701edf8}, \
     .tau.inverse[0] = {0xf5c0bfd7913457, 0x1b3bd6e2da53cc6b, 0x6a3647f09039db0c, 380}, \
-    .tau.inverse[1] = {0xf1585f5adafc9519, 0x470f5194811c2025, 0xcd0acb276f4add46, 350},
+    .tau.inverse[1] = {0xf1585f5adafc9519, 0x470f5194811c2025, 0xcd0acb276f4add46, 350}, \
+    .oid = "1.3.132.0.3", \
+    .oid_octets = {43, 129, 4, 0, 3}, .oid_length = 5,
 
 #define BEC_curve_sect283k1_NAMES "sect283k1", "K-283", "ansit283k1", "1.3.132.0.16"
 #define BEC_curve_sect283k1_NAME "sect283k1"
@@ -646,7 +662,9 @@
     .tau.inverse[0] = {0xb0fff0fd7b36ddf1, 0xb0fa73555755867e, 0x789d30a97d7bfaa2, 0xfffc2d6d973ebfd5, \
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}, \
     .tau.inverse[1] = {0xd0cafff894e552de, 0xd1e847b5f6610abc, 0x43a17c3c038e6c10, 0xfff95d9dc56fbc8f, \
-        0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff},
+        0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}, \
+    .oid = "1.3.132.0.16", \
+    .oid_octets = {43, 129, 4, 0, 16}, .oid_length = 5,
 
 #define BEC_curve_sect283r1_NAMES "sect283r1", "B-283", "ansit283r1", "1.3.132.0.17"
 #define BEC_curve_sect283r1_NAME "sect283r1"
@@ -670,7 +688,9 @@
     .montgomery.B.w = {0x14933e4000000000, 0x1d5bfa693ef560c4, 0x41bf19a67c0db}, \
     .montgomery.B_squared.w = {0x6d9e70ffb4775ef8, 0x9957eff3f104e1bb, 0xc51aec9147dbfb24, \
         0xa9545a49222d8f10, 0x23755fa}, \
-    .montgomery.inverse_scale.w = {0x9000000000000000, 0x9a4fbd58310524cf, 0xfc6699f036c756fe, 262},
+    .montgomery.inverse_scale.w = {0x9000000000000000, 0x9a4fbd58310524cf, 0xfc6699f036c756fe, 262}, \
+    .oid = "1.3.132.0.17", \
+    .oid_octets = {43, 129, 4, 0, 17}, .oid_length = 5,
 
 #define BEC_curve_sect409k1_NAMES "sect409k1", "K-409", "ansit409k1", "1.3.132.0.36"
 #define BEC_curve_sect409k1_NAME "sect409k1"
@@ -706,7 +726,9 @@
         0xffe936e400b71b1c, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, \
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}, \
     .tau.inverse[1] = {0x8117134766798c94, 0x3932c2403963dfb, 0x904670c5f5b45508, 0xd6d5f7240f94bb73, \
-        0xb117d1db39988},
+        0xb117d1db39988}, \
+    .oid = "1.3.132.0.36", \
+    .oid_octets = {43, 129, 4, 0, 36}, .oid_length = 5,
 
 #define BEC_curve_sect409r1_NAMES "sect409r1", "B-409", "ansit409r1", "1.3.132.0.37"
 #define BEC_curve_sect409r1_NAME "sect409r1"
@@ -736,7 +758,9 @@
     .montgomery.B_squared.w = {0xa66d5f42330f89f9, 0x34f603f726da91d4, 0x553943f8867dc2d6, \
         0x6be1b84f42c5b089, 0x3c798e99d4a152b0, 0x15f186a66a9ff878, 0x4738f4}, \
     .montgomery.inverse_scale.w = {0x8164cd37d9a21173, 0xfad74462fbf3bc83, 0x65a6974ee03843c, \
-        0x2959ed0cccf84383, 0xfffffffffffe1d55, 0xffffffffffffffff, 0xffffff},
+        0x2959ed0cccf84383, 0xfffffffffffe1d55, 0xffffffffffffffff, 0xffffff}, \
+    .oid = "1.3.132.0.37", \
+    .oid_octets = {43, 129, 4, 0, 37}, .oid_length = 5,
 
 #define BEC_curve_sect571k1_NAMES "sect571k1", "K-571", "ansit571k1", "1.3.132.0.38"
 #define BEC_curve_sect571k1_NAME "sect571k1"
@@ -781,7 +805,9 @@
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, \
         0xffffffffffffffff}, \
     .tau.inverse[1] = {0x90e91e66f26f11ef, 0x99e1eb8dbeee57b1, 0xafd199f38fc7cc2f, 0xdc887b6ed483ef10, \
-        0xa351f079783b4986, 0x8371321c8},
+        0xa351f079783b4986, 0x8371321c8}, \
+    .oid = "1.3.132.0.38", \
+    .oid_octets = {43, 129, 4, 0, 38}, .oid_length = 5,
 
 #define BEC_curve_sect571r1_NAMES "sect571r1", "B-571", "ansit571r1", "1.3.132.0.39"
 #define BEC_curve_sect571r1_NAME "sect571r1"
@@ -814,7 +840,9 @@
         0x1b1318667e55c15b, 0x96a3fb16f1de5af2, 0x3786a7dcf3aa9ae1, 0x389c0853c856c10f, 0xc498cdb275bf7ccc, \
         0x780c1005944c99}, \
     .montgomery.inverse_scale.w = {0xc6e4000000000000, 0xa645f1f45913405e, 0x8d7ba7885b0aba2c, \
-        0x939e5f71eb84e089, 0xc79c02a99e33dfe9, 0x6678},
+        0x939e5f71eb84e089, 0xc79c02a99e33dfe9, 0x6678}, \
+    .oid = "1.3.132.0.39", \
+    .oid_octets = {43, 129, 4, 0, 39}, .oid_length = 5,
 
 #define BEC_curve_k1_283_NAMES "k1-283"
 #define BEC_curve_k1_283_NAME "k1-283"
@@ -846,7 +874,9 @@
     .tau.minus_delta[1][1] = {0xf00e39b04347a11f, 0x7715bef23d0e85f0, 0xffffffffffffe576}, \
     .tau.inverse[0] = {0xd0cafff894e552dd, 0x2e17b7f5f6610abc, 0xbc5e83c3fc7193ef, 0x6a2623a904370}, \
     .tau.inverse[1] = {0x3f1a8784f7f1e799, 0xc1715dba5924b762, 0x5e1f5672c0853359, 0xfffac585ae573e32, \
-        0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff},
+        0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_k1_359_NAMES "k1-359"
 #define BEC_curve_k1_359_NAME "k1-359"
@@ -882,7 +912,9 @@
         0xfffffffffffffd5a, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, \
         0xffffffffffffffff}, \
     .tau.inverse[1] = {0x4de33d29ef7e0bc6, 0xbe5babf2fb479048, 0xde752a1e22c48c92, 0xa16be0a0acbad390, \
-        0x1738},
+        0x1738}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_k1_701_NAMES "k1-701"
 #define BEC_curve_k1_701_NAME "k1-701"
@@ -929,7 +961,9 @@
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, \
         0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff, 0xffffffffffffffff}, \
     .tau.inverse[1] = {0x15f6c37c51524153, 0x389fdf58a3457f2b, 0xc0fd53eba2b66c64, 0x1884eabe5bb7a2f0, \
-        0x87d5d711d61aa6fe, 0xd96d009b9ee81bb5, 0x22579499d},
+        0x87d5d711d61aa6fe, 0xd96d009b9ee81bb5, 0x22579499d}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_dstu163_NAMES "dstu163", "1.2.804.2.1.1.1.1.3.1.1.2.0"
 #define BEC_curve_dstu163_NAME "dstu163"
@@ -950,7 +984,9 @@
     .montgomery.minus_inverse.w = {0x4e70c3e6aa10507b, 0xb13361d715780475, 0x9bce3bece00d949d}, \
     .montgomery.B.w = {0xdd72e9d9f9bcf14d, 0xffff504fb50a3535, 0x3ffffffff}, \
     .montgomery.B_squared.w = {0x316d1aeb07aa639f, 0x283a5c2d91b78fad, 0x33e931d5f}, \
-    .montgomery.inverse_scale.w = {0x5ccd562d39bcf14d, 0xd413ed41dd9feb25, 0x3ffffffff},
+    .montgomery.inverse_scale.w = {0x5ccd562d39bcf14d, 0xd413ed41dd9feb25, 0x3ffffffff}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.0", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2}, .oid_length = 13,
 
 #define BEC_curve_dstu167_NAMES "dstu167", "1.2.804.2.1.1.1.1.3.1.1.2.1"
 #define BEC_curve_dstu167_NAME "dstu167"
@@ -971,7 +1007,9 @@
     .montgomery.minus_inverse.w = {0xc3062e740a23f421, 0x6e27ec7421d928da, 0x7c78a9fc2f90ee65}, \
     .montgomery.B.w = {0x3580223f84000000, 0x13b450ce0a0}, \
     .montgomery.B_squared.w = {0xd44f71f6f8f7550f, 0x7442cbe08aff55c0, 0x3fda4920ab}, \
-    .montgomery.inverse_scale.w = {0x88fe10000000000, 0x4ed14338280d60},
+    .montgomery.inverse_scale.w = {0x88fe10000000000, 0x4ed14338280d60}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.1", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 1}, .oid_length = 13,
 
 #define BEC_curve_dstu173_NAMES "dstu173", "1.2.804.2.1.1.1.1.3.1.1.2.2"
 #define BEC_curve_dstu173_NAME "dstu173"
@@ -992,7 +1030,9 @@
     .montgomery.minus_inverse.w = {0xa92c4f6b2a64cf2f, 0x52567ecb4be0d2b4, 0x814b6da69b73bd77}, \
     .montgomery.B.w = {0xa05bb6d31f9b2831, 0xfffffcec964baf40, 0x7ffffffffff}, \
     .montgomery.B_squared.w = {0x69e1366ea05c3cd, 0x3703b6b058855e80, 0x26203e00cc7}, \
-    .montgomery.inverse_scale.w = {0x39872cb025bb2831, 0xff3b258cc515298d, 0x7ffffffffff},
+    .montgomery.inverse_scale.w = {0x39872cb025bb2831, 0xff3b258cc515298d, 0x7ffffffffff}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.2", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 2}, .oid_length = 13,
 
 #define BEC_curve_dstu179_NAMES "dstu179", "1.2.804.2.1.1.1.1.3.1.1.2.3"
 #define BEC_curve_dstu179_NAME "dstu179"
@@ -1013,7 +1053,9 @@
     .montgomery.minus_inverse.w = {0x1169cbc7e87247f1, 0xbdbd7c7211eff11b, 0xe7e5a91a954b0dd}, \
     .montgomery.B.w = {0x8069526f72444000, 0x119f9a7ef2}, \
     .montgomery.B_squared.w = {0x15c1e61905574691, 0x7fc5e3f1fd255028, 0x223234435e209}, \
-    .montgomery.inverse_scale.w = {0x549bdc9110000000, 0x467e69fbca01a},
+    .montgomery.inverse_scale.w = {0x549bdc9110000000, 0x467e69fbca01a}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.3", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 3}, .oid_length = 13,
 
 #define BEC_curve_dstu191_NAMES "dstu191", "1.2.804.2.1.1.1.1.3.1.1.2.4"
 #define BEC_curve_dstu191_NAME "dstu191"
@@ -1034,7 +1076,9 @@
     .montgomery.minus_inverse.w = {0x418692f68a7a9051, 0x2d09dd3519178fb5, 0x6ec003ada3283b6}, \
     .montgomery.B.w = {0xba6fcac9651a2a13, 0xfffffffec309929f, 0x3fffffffffffffff}, \
     .montgomery.B_squared.w = {0x8625e6fe8b45dcfa, 0x38648f50430e4428, 0x39acf78737fa5c60}, \
-    .montgomery.inverse_scale.w = {0xd03c988a6bbb474f, 0xfffe5962827c725f, 0x3fffffffffffffff},
+    .montgomery.inverse_scale.w = {0xd03c988a6bbb474f, 0xfffe5962827c725f, 0x3fffffffffffffff}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.4", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 4}, .oid_length = 13,
 
 #define BEC_curve_dstu233_NAMES "dstu233", "1.2.804.2.1.1.1.1.3.1.1.2.5"
 #define BEC_curve_dstu233_NAME "dstu233"
@@ -1057,7 +1101,9 @@
     .montgomery.B.w = {0xfbff4d452ccfe0d7, 0x8b2cb9ea7e0d874b, 0xffffffffffffec16, 0xffffffffff}, \
     .montgomery.B_squared.w = {0xcdaa1ba1c26dd4d1, 0x578cd5efe7e89545, 0xcdd6d0cc9138b004, 0x6ab044aa57}, \
     .montgomery.inverse_scale.w = {0xe27fc12603cfe0d7, 0x41ea44ecdabaf259, 0xffffffffb05a2c63, \
-        0xffffffffff},
+        0xffffffffff}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.5", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 5}, .oid_length = 13,
 
 #define BEC_curve_dstu257_NAMES "dstu257", "1.2.804.2.1.1.1.1.3.1.1.2.6"
 #define BEC_curve_dstu257_NAME "dstu257"
@@ -1081,7 +1127,9 @@
     .montgomery.B_squared.w = {0x8e98aba94a3171df, 0x12cb598e8084d94b, 0xc7d82e7641e4bfae, \
         0x6d2b5df693c70961}, \
     .montgomery.inverse_scale.w = {0xd3e17714907d470d, 0x84c711920fe2e987, 0xd8a1cfa2cf0583d1, \
-        0x7ffffffffff314db},
+        0x7ffffffffff314db}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.6", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 6}, .oid_length = 13,
 
 #define BEC_curve_dstu307_NAMES "dstu307", "1.2.804.2.1.1.1.1.3.1.1.2.7"
 #define BEC_curve_dstu307_NAME "dstu307"
@@ -1110,7 +1158,9 @@
     .montgomery.B.w = {0xcae7eff752124000, 0x68963cb1bc11169d, 0xfe18f431f}, \
     .montgomery.B_squared.w = {0x1db60e07c97b18a9, 0x99eaabb4c493e9ef, 0x50a779d5838668ed, \
         0x6808f04e7f96a64b, 0x301d786237ff5}, \
-    .montgomery.inverse_scale.w = {0xf752124000000000, 0xb1bc11169dcae7ef, 0xfe18f431f68963c},
+    .montgomery.inverse_scale.w = {0xf752124000000000, 0xb1bc11169dcae7ef, 0xfe18f431f68963c}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.7", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 7}, .oid_length = 13,
 
 #define BEC_curve_dstu367_NAMES "dstu367", "1.2.804.2.1.1.1.1.3.1.1.2.8"
 #define BEC_curve_dstu367_NAME "dstu367"
@@ -1140,7 +1190,9 @@
     .montgomery.B_squared.w = {0x9c35797b87e43ffd, 0xff4e974f2d4f09b2, 0xf6402bc464400f2c, \
         0x514f8d70d7a5b33f, 0x8991e67e78bc41c7, 0x7a1ee822a4d}, \
     .montgomery.inverse_scale.w = {0x56f3af44049b2d49, 0x1501f9fe56bbe75a, 0x1fb9c42e50005df, \
-        0xffffffd8f3fd2297, 0xffffffffffffffff, 0x3fffffffffff},
+        0xffffffd8f3fd2297, 0xffffffffffffffff, 0x3fffffffffff}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.8", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 8}, .oid_length = 13,
 
 #define BEC_curve_dstu431_NAMES "dstu431", "1.2.804.2.1.1.1.1.3.1.1.2.9"
 #define BEC_curve_dstu431_NAME "dstu431"
@@ -1170,7 +1222,9 @@
     .montgomery.B_squared.w = {0xf74b0867c43b4e26, 0xde9765a24fdd47b2, 0x33e9822897ed40e, \
         0x9fb460d83196d034, 0x44d198c6a257a2eb, 0x289c8a9630549c10, 0x4e555057d68}, \
     .montgomery.inverse_scale.w = {0xecc4000000000000, 0x41fc9bce15abbbeb, 0x6c3f41f955d780d1, \
-        0x3a2ae9ffd95cfd63, 279},
+        0x3a2ae9ffd95cfd63, 279}, \
+    .oid = "1.2.804.2.1.1.1.1.3.1.1.2.9", \
+    .oid_octets = {42, 134, 36, 2, 1, 1, 1, 1, 3, 1, 1, 2, 9}, .oid_length = 13,
 
 #define BEC_curve_sect113r1_NAMES "sect113r1", "wap-wsg-idm-ecid-wtls4", "wtls4", "2.23.43.1.4.4", "1.3.132.0.4"
 #define BEC_curve_sect113r1_NAME "sect113r1"
@@ -1191,7 +1245,9 @@
     .montgomery.minus_inverse.w = {0xc082417484b0e671, 0xdda325b937a8ab2c}, \
     .montgomery.B.w = {0x33ed42b2a4cae56f, 0xffffffffff26}, \
     .montgomery.B_squared.w = {0xf866bdce5b3f9bcc, 0x2d02609abe76}, \
-    .montgomery.inverse_scale.w = {0x4eb0e556ce39e56f, 0xfffffffc98cc},
+    .montgomery.inverse_scale.w = {0x4eb0e556ce39e56f, 0xfffffffc98cc}, \
+    .oid = "1.3.132.0.4", \
+    .oid_octets = {43, 129, 4, 0, 4}, .oid_length = 5,
 
 #define BEC_curve_sect113r2_NAMES "sect113r2", "1.3.132.0.5"
 #define BEC_curve_sect113r2_NAME "sect113r2"
@@ -1212,7 +1268,9 @@
     .montgomery.minus_inverse.w = {0xb06105dd95d73965, 0x4eecc18595f09536}, \
     .montgomery.B.w = {0x886d54047503af93, 0xfffffffffef7}, \
     .montgomery.B_squared.w = {0xb41abc888e16ff49, 0x471cb662e29c}, \
-    .montgomery.inverse_scale.w = {0x94761ddcd896af93, 0xfffffffbde1d},
+    .montgomery.inverse_scale.w = {0x94761ddcd896af93, 0xfffffffbde1d}, \
+    .oid = "1.3.132.0.5", \
+    .oid_octets = {43, 129, 4, 0, 5}, .oid_length = 5,
 
 #define BEC_curve_sect131r1_NAMES "sect131r1", "1.3.132.0.22"
 #define BEC_curve_sect131r1_NAME "sect131r1"
@@ -1233,7 +1291,9 @@
     .montgomery.minus_inverse.w = {0xd92de3ab244e747b, 0xa1f9a49be3abf9ca, 0x142d864e10806fba}, \
     .montgomery.B.w = {0xf123953a9464b54d, 0x73b71ab15ae6d2ae, 3}, \
     .montgomery.B_squared.w = {0x9010909084226bc3, 0x18eddd916797e56a}, \
-    .montgomery.inverse_scale.w = {0x10993143bb77db69, 0xdc6ac56b9b4ab435, 2},
+    .montgomery.inverse_scale.w = {0x10993143bb77db69, 0xdc6ac56b9b4ab435, 2}, \
+    .oid = "1.3.132.0.22", \
+    .oid_octets = {43, 129, 4, 0, 22}, .oid_length = 5,
 
 #define BEC_curve_sect131r2_NAMES "sect131r2", "1.3.132.0.23"
 #define BEC_curve_sect131r2_NAME "sect131r2"
@@ -1254,7 +1314,9 @@
     .montgomery.minus_inverse.w = {0xbe8dd7583104aa91, 0x73daf136534297ba, 0x5f95b957f7a21f28}, \
     .montgomery.B.w = {0xa954a233049ba98f, 0xa5aad7733ed9159d, 3}, \
     .montgomery.B_squared.w = {0x9703a7d92073cde3, 0xbd0980fc993468b3, 3}, \
-    .montgomery.inverse_scale.w = {0x7115a822a35545d5, 0xab5dccfb64567180, 2},
+    .montgomery.inverse_scale.w = {0x7115a822a35545d5, 0xab5dccfb64567180, 2}, \
+    .oid = "1.3.132.0.23", \
+    .oid_octets = {43, 129, 4, 0, 23}, .oid_length = 5,
 
 #define BEC_curve_c2pnb163v1_NAMES "c2pnb163v1", "wap-wsg-idm-ecid-wtls5", "wtls5", "2.23.43.1.4.5", "1.2.840.10045.3.0.1"
 #define BEC_curve_c2pnb163v1_NAME "c2pnb163v1"
@@ -1275,7 +1337,9 @@
     .montgomery.minus_inverse.w = {0x36685b3b2c029fbf, 0x6e434a54811a4524, 0xab08a32510a865e1}, \
     .montgomery.B.w = {0xf51670d70daeafc1, 0xffff867c0de15edd, 0x3ffffffff}, \
     .montgomery.B_squared.w = {0xa440a89884d1fa9b, 0xea28a831bad35bca, 0x2704cfbab}, \
-    .montgomery.inverse_scale.w = {0xdd860cc74daeafc1, 0xe19f0377de357134, 0x3ffffffff},
+    .montgomery.inverse_scale.w = {0xdd860cc74daeafc1, 0xe19f0377de357134, 0x3ffffffff}, \
+    .oid = "1.2.840.10045.3.0.1", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 1}, .oid_length = 8,
 
 #define BEC_curve_c2pnb163v2_NAMES "c2pnb163v2", "1.2.840.10045.3.0.2"
 #define BEC_curve_c2pnb163v2_NAME "c2pnb163v2"
@@ -1296,7 +1360,9 @@
     .montgomery.minus_inverse.w = {0xb3a5c7d93a8a68e9, 0xf5e25089804ab1e2, 0xd110af34c7ede645}, \
     .montgomery.B.w = {0x121c3bd640000000, 0x826c87bab949}, \
     .montgomery.B_squared.w = {0x7d788ef8289d075a, 0x52ef52effae38e97, 0xc9fb00cb}, \
-    .montgomery.inverse_scale.w = {0xef5900000000000, 0x209b21eeae524487},
+    .montgomery.inverse_scale.w = {0xef5900000000000, 0x209b21eeae524487}, \
+    .oid = "1.2.840.10045.3.0.2", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 2}, .oid_length = 8,
 
 #define BEC_curve_c2pnb163v3_NAMES "c2pnb163v3", "1.2.840.10045.3.0.3"
 #define BEC_curve_c2pnb163v3_NAME "c2pnb163v3"
@@ -1317,7 +1383,9 @@
     .montgomery.minus_inverse.w = {0xc5bb791edc2694c7, 0x7b97f153b1a51de6, 0xeec5365f957dc6e8}, \
     .montgomery.B.w = {0x401a7b3dc0000000, 0x79447afc3bbd}, \
     .montgomery.B_squared.w = {0x6b68c6bd13a6a3aa, 0x90ff59f7c237b03e, 0x122322c91}, \
-    .montgomery.inverse_scale.w = {0x9ecf700000000000, 0x1e511ebf0eef5006},
+    .montgomery.inverse_scale.w = {0x9ecf700000000000, 0x1e511ebf0eef5006}, \
+    .oid = "1.2.840.10045.3.0.3", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 3}, .oid_length = 8,
 
 #define BEC_curve_c2tnb191v1_NAMES "c2tnb191v1", "1.2.840.10045.3.0.5"
 #define BEC_curve_c2tnb191v1_NAME "c2tnb191v1"
@@ -1338,7 +1406,9 @@
     .montgomery.minus_inverse.w = {0xfd5fc0116ebb79d3, 0x82156ff3aa2d14f, 0xf42db8134b5b6e4b}, \
     .montgomery.B.w = {0xb54ec8a644ccd311, 0xfffffffff219d44d, 0x3fffffffffffffff}, \
     .montgomery.B_squared.w = {0x195f8ac3bade4590, 0x1acd8c3551c19aa7, 0x15770af6282d420}, \
-    .montgomery.inverse_scale.w = {0x246e18d9ad27b9a5, 0xffffed77ca5f004f, 0x3fffffffffffffff},
+    .montgomery.inverse_scale.w = {0x246e18d9ad27b9a5, 0xffffed77ca5f004f, 0x3fffffffffffffff}, \
+    .oid = "1.2.840.10045.3.0.5", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 5}, .oid_length = 8,
 
 #define BEC_curve_c2tnb191v2_NAMES "c2tnb191v2", "1.2.840.10045.3.0.6"
 #define BEC_curve_c2tnb191v2_NAME "c2tnb191v2"
@@ -1359,7 +1429,9 @@
     .montgomery.minus_inverse.w = {0x52cbc76c52aa7445, 0x90c56e35ed3a6f36, 0xf66e881e2e80b40f}, \
     .montgomery.B.w = {0xa43be6fddd0f75db, 0xfffffffdcdcc26f3, 0x1fffffffffffffff}, \
     .montgomery.B_squared.w = {0x68e82a7a10c721ca, 0xf81399cedac69c8f, 0xc9c52e91752f312}, \
-    .montgomery.inverse_scale.w = {0x5e3e24c8d4d38173, 0xfffd7d7bea8b918f, 0x1fffffffffffffff},
+    .montgomery.inverse_scale.w = {0x5e3e24c8d4d38173, 0xfffd7d7bea8b918f, 0x1fffffffffffffff}, \
+    .oid = "1.2.840.10045.3.0.6", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 6}, .oid_length = 8,
 
 #define BEC_curve_c2tnb191v3_NAMES "c2tnb191v3", "1.2.840.10045.3.0.7"
 #define BEC_curve_c2tnb191v3_NAME "c2tnb191v3"
@@ -1380,7 +1452,9 @@
     .montgomery.minus_inverse.w = {0x53810a58022c9af5, 0x4da7a8b52ef7ab10, 0x5052e5ed7c0964c4}, \
     .montgomery.B.w = {0x8731c32c420f4eff, 0x55555554d47b85e8, 0x1555555555555555}, \
     .montgomery.B_squared.w = {0xada840097f04e527, 0xcf8a3d473e4066c0, 0xd2e6343923ee451}, \
-    .montgomery.inverse_scale.w = {0x6b88d93b38e63ea3, 0x5554c8c4dbdb2a38, 0x1555555555555555},
+    .montgomery.inverse_scale.w = {0x6b88d93b38e63ea3, 0x5554c8c4dbdb2a38, 0x1555555555555555}, \
+    .oid = "1.2.840.10045.3.0.7", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 7}, .oid_length = 8,
 
 #define BEC_curve_c2tnb239v1_NAMES "c2tnb239v1", "1.2.840.10045.3.0.11"
 #define BEC_curve_c2tnb239v1_NAME "c2tnb239v1"
@@ -1403,7 +1477,9 @@
     .montgomery.B.w = {0xbb3d3e93b42ee447, 0x95f74e38b68efc8a, 0xffffffffffffff85, 0x1fffffffffff}, \
     .montgomery.B_squared.w = {0x810dd2a633cf73f, 0x166af520c4ac069d, 0x554214ba7da42090, 0x17423917dacd}, \
     .montgomery.inverse_scale.w = {0x7cb768ead666e447, 0x3e627f9cd630fcf, 0xfffffffffe1657a0, \
-        0x1fffffffffff},
+        0x1fffffffffff}, \
+    .oid = "1.2.840.10045.3.0.11", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 11}, .oid_length = 8,
 
 #define BEC_curve_c2tnb239v2_NAMES "c2tnb239v2", "1.2.840.10045.3.0.12"
 #define BEC_curve_c2tnb239v2_NAME "c2tnb239v2"
@@ -1425,7 +1501,9 @@
         0x677720c29a4f02ec}, \
     .montgomery.B.w = {0x8b00b64c25e40000, 0xca19c23cada95025, 298}, \
     .montgomery.B_squared.w = {0xc3cc6ea748927fce, 0x9e6f0056ea0e2037, 0xa9aa185a8ee5bd2d, 0x90e3e226535}, \
-    .montgomery.inverse_scale.w = {0xd930979000000000, 0x8f2b6a540962c02, 0x4ab2867},
+    .montgomery.inverse_scale.w = {0xd930979000000000, 0x8f2b6a540962c02, 0x4ab2867}, \
+    .oid = "1.2.840.10045.3.0.12", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 12}, .oid_length = 8,
 
 #define BEC_curve_c2tnb239v3_NAMES "c2tnb239v3", "1.2.840.10045.3.0.13"
 #define BEC_curve_c2tnb239v3_NAME "c2tnb239v3"
@@ -1447,7 +1525,9 @@
         0xf1da596d5dbc6af4}, \
     .montgomery.B.w = {0x551936e1fc140000, 0x4a8786fa88bb1481, 650}, \
     .montgomery.B_squared.w = {0xd050342b1b751971, 0xc437c38fb259b8e8, 0xecbafb4adcf00d56, 0x53a03aaed74}, \
-    .montgomery.inverse_scale.w = {0xdb87f05000000000, 0x1bea22ec52055464, 0xa292a1e},
+    .montgomery.inverse_scale.w = {0xdb87f05000000000, 0x1bea22ec52055464, 0xa292a1e}, \
+    .oid = "1.2.840.10045.3.0.13", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 13}, .oid_length = 8,
 
 #define BEC_curve_c2tnb359v1_NAMES "c2tnb359v1", "1.2.840.10045.3.0.18"
 #define BEC_curve_c2tnb359v1_NAME "c2tnb359v1"
@@ -1478,7 +1558,9 @@
     .montgomery.B_squared.w = {0x1748a4ae54f2e73f, 0x5548bf7e0c683973, 0xd9622546fec8f66f, \
         0xdaadcf31f024058e, 0x81860ba3cdb98fa2, 0x5b16aab5}, \
     .montgomery.inverse_scale.w = {0x4f80000000000000, 0xe9489ea8eca3a342, 0x49e8dcc9c4c1ec08, \
-        0x12a2d82892d},
+        0x12a2d82892d}, \
+    .oid = "1.2.840.10045.3.0.18", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 18}, .oid_length = 8,
 
 #define BEC_curve_c2tnb431r1_NAMES "c2tnb431r1", "1.2.840.10045.3.0.20"
 #define BEC_curve_c2tnb431r1_NAME "c2tnb431r1"
@@ -1509,7 +1591,9 @@
     .montgomery.B_squared.w = {0x623e1510c134b6db, 0x882bd9b6b98ef745, 0x8184c7b8a1b68ae7, \
         0x5792a27750f19b5, 0xbd534f01727c8b12, 0x8c1657ad6aec3d52, 0x3b6300e8}, \
     .montgomery.inverse_scale.w = {0xe540000000000000, 0x7972a78a8fabf14f, 0xbc986c0fc86a6093, \
-        0xbfbd9aa0d08bf8b9, 8},
+        0xbfbd9aa0d08bf8b9, 8}, \
+    .oid = "1.2.840.10045.3.0.20", \
+    .oid_octets = {42, 134, 72, 206, 61, 3, 0, 20}, .oid_length = 8,
 
 #define BEC_curve_wap_wsg_idm_ecid_wtls1_NAMES "wap-wsg-idm-ecid-wtls1", "wtls1", "2.23.43.1.4.1"
 #define BEC_curve_wap_wsg_idm_ecid_wtls1_NAME "wap-wsg-idm-ecid-wtls1"
@@ -1536,7 +1620,9 @@
     .tau.minus_delta[1][0] = {0xffbcb5524be5166a}, \
     .tau.minus_delta[1][1] = {0xce60e5bd74e7db}, \
     .tau.inverse[0] = {0x4d0c7ef5203ecf9c, 0x9f1a428b1824fe2f, 0xffffffffffffff31, 0xffffffffffffffff}, \
-    .tau.inverse[1] = {0x7af9e66385549e6d, 0xb5524be51669ff68, 0xffffffffffffffbc, 0xffffffffffffffff},
+    .tau.inverse[1] = {0x7af9e66385549e6d, 0xb5524be51669ff68, 0xffffffffffffffbc, 0xffffffffffffffff}, \
+    .oid = "2.23.43.1.4.1", \
+    .oid_octets = {103, 43, 1, 4, 1}, .oid_length = 5,
 
 #define BEC_curve_toy5k0_NAMES "toy5k0"
 #define BEC_curve_toy5k0_NAME "toy5k0"
@@ -1557,7 +1643,9 @@
     .montgomery.minus_inverse.w = {0xd1745d1745d1745d}, \
     .montgomery.B.w = {5}, \
     .montgomery.B_squared.w = {3}, \
-    .montgomery.inverse_scale.w = {9},
+    .montgomery.inverse_scale.w = {9}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy5k1_NAMES "toy5k1"
 #define BEC_curve_toy5k1_NAME "toy5k1"
@@ -1578,7 +1666,9 @@
     .montgomery.minus_inverse.w = {0xd1745d1745d1745d}, \
     .montgomery.B.w = {5}, \
     .montgomery.B_squared.w = {3}, \
-    .montgomery.inverse_scale.w = {9},
+    .montgomery.inverse_scale.w = {9}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy5r2_NAMES "toy5r2"
 #define BEC_curve_toy5r2_NAME "toy5r2"
@@ -1599,7 +1689,9 @@
     .montgomery.minus_inverse.w = {0xf0f0f0f0f0f0f0f}, \
     .montgomery.B.w = {1}, \
     .montgomery.B_squared.w = {1}, \
-    .montgomery.inverse_scale.w = {4},
+    .montgomery.inverse_scale.w = {4}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy7k0_NAMES "toy7k0"
 #define BEC_curve_toy7k0_NAME "toy7k0"
@@ -1620,7 +1712,9 @@
     .montgomery.minus_inverse.w = {0xcb08d3dcb08d3dcb}, \
     .montgomery.B.w = {24}, \
     .montgomery.B_squared.w = {25}, \
-    .montgomery.inverse_scale.w = {9},
+    .montgomery.inverse_scale.w = {9}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy7k1_NAMES "toy7k1"
 #define BEC_curve_toy7k1_NAME "toy7k1"
@@ -1641,7 +1735,9 @@
     .montgomery.minus_inverse.w = {0xe6c2b4481cd85689}, \
     .montgomery.B.w = {10}, \
     .montgomery.B_squared.w = {29}, \
-    .montgomery.inverse_scale.w = {40},
+    .montgomery.inverse_scale.w = {40}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy7r0_NAMES "toy7r0"
 #define BEC_curve_toy7r0_NAME "toy7r0"
@@ -1662,7 +1758,9 @@
     .montgomery.minus_inverse.w = {0x1084210842108421}, \
     .montgomery.B.w = {16}, \
     .montgomery.B_squared.w = {8}, \
-    .montgomery.inverse_scale.w = {2},
+    .montgomery.inverse_scale.w = {2}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy7r1_NAMES "toy7r1"
 #define BEC_curve_toy7r1_NAME "toy7r1"
@@ -1683,7 +1781,9 @@
     .montgomery.minus_inverse.w = {0xf4898d5f85bb395}, \
     .montgomery.B.w = {17}, \
     .montgomery.B_squared.w = {21}, \
-    .montgomery.inverse_scale.w = {1},
+    .montgomery.inverse_scale.w = {1}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy7r2_NAMES "toy7r2"
 #define BEC_curve_toy7r2_NAME "toy7r2"
@@ -1704,7 +1804,9 @@
     .montgomery.minus_inverse.w = {0xf4898d5f85bb395}, \
     .montgomery.B.w = {17}, \
     .montgomery.B_squared.w = {21}, \
-    .montgomery.inverse_scale.w = {1},
+    .montgomery.inverse_scale.w = {1}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy7r3_NAMES "toy7r3"
 #define BEC_curve_toy7r3_NAME "toy7r3"
@@ -1725,7 +1827,9 @@
     .montgomery.minus_inverse.w = {0x1084210842108421}, \
     .montgomery.B.w = {16}, \
     .montgomery.B_squared.w = {8}, \
-    .montgomery.inverse_scale.w = {2},
+    .montgomery.inverse_scale.w = {2}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy17k1_NAMES "toy17k1"
 #define BEC_curve_toy17k1_NAME "toy17k1"
@@ -1752,7 +1856,9 @@
     .tau.minus_delta[1][0] = {42}, \
     .tau.minus_delta[1][1] = {0xffffffffffffff1b}, \
     .tau.inverse[0] = {0x1f59c11e86eb1f2, 0xe4d26a14ddd7ce}, \
-    .tau.inverse[1] = {0x3cb9e6f6fccba36e, 0x29f7a3aa650dde},
+    .tau.inverse[1] = {0x3cb9e6f6fccba36e, 0x29f7a3aa650dde}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy17r2_NAMES "toy17r2"
 #define BEC_curve_toy17r2_NAME "toy17r2"
@@ -1773,7 +1879,9 @@
     .montgomery.minus_inverse.w = {0xefbb43d1dec70bf}, \
     .montgomery.B.w = {0x38cc}, \
     .montgomery.B_squared.w = {0x6a00}, \
-    .montgomery.inverse_scale.w = {0xe330},
+    .montgomery.inverse_scale.w = {0xe330}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,
 
 #define BEC_curve_toy19k0_NAMES "toy19k0"
 #define BEC_curve_toy19k0_NAME "toy19k0"
@@ -1800,4 +1908,6 @@
     .tau.minus_delta[1][0] = {72}, \
     .tau.minus_delta[1][1] = {385}, \
     .tau.inverse[0] = {0xd2d87320bf3a532c, 0xff3f35112027ff8b, 0xffffffffffffffff}, \
-    .tau.inverse[1] = {0x96bd96b0116ec68e, 0x240e037256f0ca},
+    .tau.inverse[1] = {0x96bd96b0116ec68e, 0x240e037256f0ca}, \
+    .oid = "", \
+    .oid_octets = {0}, .oid_length = 0,

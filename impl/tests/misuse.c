@@ -24,7 +24,7 @@ static const bec_hmac hmac = {stir, NULL, 32};
  *
  *   p point      e element       f element bytes   o point octets   c compressed key of DSTU 4145
  *   k scalar     d private key   h digest          x extra data     s signature   t one of DSTU 4145
- *   r DER */
+ *   r DER        u public key in DER               v private key in DER */
 #define FUNCTIONS(X)                                                                   \
     X(point_decode, "Po", AT(0), SIZED(1))                                             \
     X(point_encode, "Op", ROOM(0), AT(1), BEC_FORM_HYBRID)                             \
@@ -44,6 +44,14 @@ static const bec_hmac hmac = {stir, NULL, 32};
     X(dstu_verify, "pht", AT(0), SIZED(1), SIZED(2))                                   \
     X(dstu_compress, "Cp", SIZED(0), AT(1))                                            \
     X(dstu_decompress, "Pc", AT(0), SIZED(1))                                          \
+    X(curve_order, "D", SIZED(0))                                                      \
+    X(curve_cofactor, "F", SIZED(0))                                                   \
+    X(curve_generator, "P", AT(0))                                                     \
+    X(public_key, "Pd", AT(0), SIZED(1))                                               \
+    X(public_key_to_der, "Up", ROOM(0), AT(1), BEC_FORM_COMPRESSED)                    \
+    X(public_key_from_der, "Pu", AT(0), SIZED(1))                                      \
+    X(private_key_to_der, "Vd", ROOM(0), SIZED(1), BEC_KEY_PKCS8)                      \
+    X(private_key_from_der, "Dv", SIZED(0), SIZED(1))                                  \
     X(signature_to_der_vartime, "Rs", ROOM(0), SIZED(1))                               \
     X(signature_from_der_vartime, "Sr", SIZED(0), SIZED(1))                            \
     X(element_decode, "Ef", AT(0), SIZED(1))                                           \
@@ -76,7 +84,7 @@ static uint64_t state = 1;
 
 /* A valid value of each kind, by its letter. */
 static struct {
-    _Alignas(8) uint8_t bytes[sizeof(bec_point)];
+    _Alignas(8) uint8_t bytes[BEC_MAX_KEY_DER_SIZE];
     size_t length;
 } valid[26];
 
@@ -87,7 +95,7 @@ static slot example(char kind) {
 
 static void make_examples(const bec_curve *C) {
     const size_t field = bec_field_size(C), scalar = bec_scalar_size(C);
-    const char kinds[] = "pefokdhsrxtc";
+    const char kinds[] = "pefokdhsrxtcuv";
     const size_t lengths[] = {sizeof(bec_point),
                               sizeof(bec_element),
                               field,
@@ -99,7 +107,9 @@ static void make_examples(const bec_curve *C) {
                               BEC_MAX_DER_SIZE,
                               BEC_MAX_EXTRA_SIZE,
                               2 * scalar,
-                              field};
+                              field,
+                              BEC_MAX_KEY_DER_SIZE,
+                              BEC_MAX_KEY_DER_SIZE};
     for (size_t i = 0; i < BEC_COUNT(lengths); i++) {
         valid[kinds[i] - 'a'].length = lengths[i];
         fill_seeded(&state, valid[kinds[i] - 'a'].bytes, lengths[i]);
@@ -126,6 +136,11 @@ static void make_examples(const bec_curve *C) {
     CHECK(C->name, bec_dstu_sign(C, example('t').memory, 2 * scalar, minus_d, scalar, h.memory, h.length,
                                  &random) == BEC_OK);
     CHECK(C->name, bec_dstu_compress(C, example('c').memory, field, p.memory) == BEC_OK);
+    const bec_status expected = C->oid_length > 0 ? BEC_OK : BEC_ERR_UNSUPPORTED;
+    CHECK(C->name, bec_public_key_to_der(C, example('u').memory, &valid['u' - 'a'].length, p.memory,
+                                         BEC_FORM_COMPRESSED) == expected);
+    CHECK(C->name, bec_private_key_to_der(C, example('v').memory, &valid['v' - 'a'].length, d.memory, scalar,
+                                          BEC_KEY_PKCS8) == expected);
 }
 
 static bool is_output(char kind) {
@@ -167,7 +182,7 @@ static bec_status attempt(const bec_curve *C, const function *f, size_t which, s
 
 static bool length_allowed(char kind, size_t length) {
     const size_t right = example(kind).length;
-    if (kind == 'O' || kind == 'R')
+    if (strchr("ORUV", kind))
         return length >= right;
     return kind == 'h' || (kind == 'k' || kind == 'x' ? length <= right : length == right);
 }
@@ -187,7 +202,7 @@ static void misuse_argument(const bec_curve *C, const function *f, size_t i) {
     memcpy(bytes, good.memory, good.length);
     for (size_t j = 0; !is_struct(kind) && j < BEC_COUNT(lengths); j++) {
         const bec_status status = attempt(C, f, i, (slot){bytes, lengths[j]});
-        const bec_status refusal = kind == 'o' || kind == 'r' ? BEC_ERR_ENCODING : BEC_ERR_LENGTH;
+        const bec_status refusal = strchr("oruv", kind) ? BEC_ERR_ENCODING : BEC_ERR_LENGTH;
         CHECK(f->name, length_allowed(kind, lengths[j]) ? status == BEC_OK || status == BEC_ERR_SIGNATURE
                                                         : status == refusal);
     }
@@ -266,6 +281,8 @@ static void misuse_hmacs(const bec_curve *C) {
 static void misuse(const bec_curve *C) {
     make_examples(C);
     for (const function *f = functions; f < functions + BEC_COUNT(functions); f++) {
+        if (C->oid_length == 0 && strpbrk(f->kinds, "UuVv") != NULL)
+            continue;
         CHECK(f->name, attempt(C, f, SLOTS, example('p')) == BEC_OK);
         CHECK(f->name, attempt(NULL, f, SLOTS, example('p')) == BEC_ERR_ARGUMENT);
         for (size_t i = 0; f->kinds[i] != '\0'; i++)
@@ -280,6 +297,10 @@ static void misuse(const bec_curve *C) {
     const bec_curve *other = bec_curve_at(C->index == 0, BEC_BACKEND_AUTO);
     CHECK(C->name, other == NULL || bec_point_validate(other, Q) == BEC_ERR_ARGUMENT);
     CHECK(C->name, bec_point_validate(bec_curve_at(C->index, BEC_BACKEND_PORTABLE), Q) == BEC_OK);
+    CHECK(C->name,
+          bec_public_key_to_der(C, out, &(size_t){sizeof out}, Q, BEC_FORM_HYBRID) == BEC_ERR_ARGUMENT);
+    CHECK(C->name, bec_private_key_to_der(C, out, &(size_t){sizeof out}, example('d').memory,
+                                          example('d').length, (bec_key_format)0) == BEC_ERR_ARGUMENT);
     CHECK(C->name, bec_point_encode(C, out, NULL, Q, BEC_FORM_COMPRESSED) == BEC_ERR_ARGUMENT);
     CHECK(C->name, bec_point_encode(C, out, &room, Q, (bec_form)3) == BEC_ERR_ARGUMENT && room == 0);
     CHECK(C->name, bec_signature_to_der_vartime(C, out, NULL, example('s').memory, example('s').length) ==
@@ -300,6 +321,10 @@ static void misuse_names(void) {
           bec_curve_by_name(&C, "K-283", (bec_backend)(BEC_BACKEND_COUNT + 1)) == BEC_ERR_UNSUPPORTED);
     CHECK("names", bec_curve_by_name(&C, NULL, BEC_BACKEND_AUTO) == BEC_ERR_ARGUMENT && C == NULL);
     CHECK("names", bec_curve_by_name(NULL, "K-283", BEC_BACKEND_AUTO) == BEC_ERR_ARGUMENT);
+    CHECK("names", bec_curve_of_key(NULL, NULL, 0, BEC_BACKEND_AUTO) == BEC_ERR_ARGUMENT);
+    CHECK("names", bec_curve_of_key(&C, NULL, 1, BEC_BACKEND_AUTO) == BEC_ERR_ARGUMENT && C == NULL);
+    CHECK("names", bec_curve_of_key(&C, NULL, 0, BEC_BACKEND_AUTO) == BEC_ERR_ENCODING && C == NULL);
+    CHECK("names", *bec_curve_oid(NULL) == '\0');
     CHECK("names", *bec_curve_name(NULL) == '\0' && *bec_curve_backend_name(NULL) == '\0');
     CHECK("names", bec_field_size(NULL) == 0 && bec_scalar_size(NULL) == 0);
     for (int status = BEC_OK; status <= BEC_ERR_SIGNATURE + 1; status++)

@@ -15,6 +15,9 @@ typedef enum {
     SIGN,
     SIGN_DETERMINISTIC,
     SIGN_DSTU,
+    PUBLIC_KEY,
+    TO_DER,
+    FROM_DER,
     UNWIPED,
     VERIFY
 } operation;
@@ -27,7 +30,8 @@ static struct {
     const bec_curve *C;
     operation op;
     uint64_t state;
-    uint8_t key[BEC_MAX_SCALAR_SIZE], out[BEC_MAX_SIGNATURE_SIZE];
+    uint8_t key[BEC_MAX_SCALAR_SIZE], out[BEC_MAX_SIGNATURE_SIZE], der[BEC_MAX_KEY_DER_SIZE];
+    size_t der_length;
     bec_point Q, R;
     bec_scalar k;
     bec_affine A;
@@ -47,6 +51,12 @@ static int stir_small(void *context, uint8_t *out, const uint8_t *key, size_t si
     stir(context, out, key, size, message, length);
     out[0] = 0;
     return 0;
+}
+
+static bec_status write_key(void) {
+    job.der_length = sizeof job.der;
+    return bec_private_key_to_der(job.C, job.der, &job.der_length, job.key, bec_scalar_size(job.C),
+                                  BEC_KEY_PKCS8);
 }
 
 static BEC_NOINLINE bec_status perform(void) {
@@ -71,6 +81,12 @@ static BEC_NOINLINE bec_status perform(void) {
         return bec_ecdsa_sign_deterministic(C, job.out, 2 * size, job.key, size, NULL, 0, &hmac, NULL, 0);
     case SIGN_DSTU:
         return bec_dstu_sign(C, job.out, 2 * size, job.key, size, NULL, 0, &random);
+    case PUBLIC_KEY:
+        return bec_public_key(C, &job.R, job.key, size);
+    case TO_DER:
+        return write_key();
+    case FROM_DER:
+        return bec_private_key_from_der(C, job.out, size, job.der, job.der_length);
     case UNWIPED:
         bec_affine_mulgen(C, &job.A, &job.k);
         return BEC_OK;
@@ -98,6 +114,7 @@ static void run(const bec_curve *C, operation op, int secret) {
     job.copy = left[secret];
     job.k.w[0] = job.state = UINT64_C(0x9e3779b97f4a7c15) >> secret;
     fill_small(&job.state, job.key, bec_scalar_size(C));
+    CHECK(C->name, op != FROM_DER || write_key() == BEC_OK);
     memset(stack, PAINT, sizeof stack);
     CHECK(C->name, pthread_attr_init(&attributes) == 0 &&
                        pthread_attr_setstack(&attributes, stack, sizeof stack) == 0 &&
@@ -116,6 +133,8 @@ static void test(const bec_curve *C) {
     run(C, GENERATE, 0); /* the first use, which builds tables */
     job.Q = job.R;
     for (int op = GENERATE; op <= UNWIPED; op++) {
+        if (C->oid_length == 0 && (op == TO_DER || op == FROM_DER))
+            continue;
         run(C, (operation)op, 0);
         run(C, (operation)op, 0);
         run(C, (operation)op, 1);

@@ -1,9 +1,7 @@
 """Keys, signatures and shared secrets pass between libbec.so and the `openssl` command, both ways."""
 
-import base64
 import ctypes
 import hashlib
-import re
 import shutil
 import subprocess
 
@@ -14,7 +12,8 @@ from taucheck.spec.registry import BUILT_IN
 
 STANDARD = [curve for curve in BUILT_IN.curves() if curve.name.startswith("sect")]
 DIGEST = hashlib.sha512(b"libbec").digest()
-COMPRESSED, UNCOMPRESSED, BAD_SIGNATURE = 2, 4, 12
+COMPRESSED, UNCOMPRESSED, SEC1, PKCS8 = 2, 4, 1, 8
+UNSUPPORTED, ENCODING, BAD_SIGNATURE = 1, 3, 12
 size_t, buffer = ctypes.c_size_t, ctypes.create_string_buffer
 
 
@@ -38,21 +37,13 @@ class Bec:
         return out.raw
 
     def sized(self, function, *arguments):
-        out, length = buffer(200), size_t(200)
+        out, length = buffer(400), size_t(400)
         self.call(function, ctypes.byref(out), ctypes.byref(length), *arguments)
         return out.raw[: length.value]
-
-    def decode(self, octets):
-        self.call("point_decode", point := new_point(), octets)
-        return point
 
 
 def new_point():
     return ctypes.byref((ctypes.c_uint64 * 24)())
-
-
-def item(tag, content):
-    return bytes([tag, *([0x81] if len(content) > 127 else []), len(content)]) + content
 
 
 @pytest.fixture(scope="module")
@@ -75,32 +66,42 @@ def openssl(tmp_path):
     return run
 
 
-def key_parts(openssl, key):
-    text = openssl("pkey -in key -text -noout", key=key).decode()
-    parts = (re.search(rf"^{part}:\n((?: .*\n)+)", text, re.MULTILINE)[1] for part in ("priv", "pub"))
-    return [bytes.fromhex(part.replace(":", " ")) for part in parts]
-
-
 @pytest.mark.parametrize("curve", STANDARD, ids=lambda curve: curve.name)
 def test_both_ways(library, openssl, curve):
     bec = Bec(library, curve.name)
-    size, oid = bec.scalar_size, openssl(f"ecparam -name {curve.name} -outform DER")
+    size = bec.scalar_size
 
-    # Each side derives the other's public key from its private key.
+    # Their key is read in each format, and written back to the byte.
     theirs = openssl(f"ecparam -name {curve.name} -genkey -noout")
-    their_private, their_public = key_parts(openssl, theirs)
-    bec.call("point_mulgen", derived := new_point(), their_private)
-    assert bec.sized("point_encode", derived, UNCOMPRESSED) == their_public
-    our_private = bec.fixed("generate_key", size, ours := new_point(), None)
-    sec1 = item(0x30, item(2, b"\x01") + item(4, our_private) + item(0xA0, oid))
-    pem = b"-----BEGIN EC PRIVATE KEY-----\n%s-----END EC PRIVATE KEY-----\n" % base64.encodebytes(sec1)
-    assert openssl("pkey -in key -pubout -outform DER", key=pem).endswith(
-        bec.sized("point_encode", ours, UNCOMPRESSED)
-    )
+    formats = {SEC1: "ec -in key -outform DER", PKCS8: "pkcs8 -topk8 -nocrypt -in key -outform DER"}
+    for key_format, command in formats.items():
+        their_private = bec.fixed("private_key_from_der", size, der := openssl(command, key=theirs))
+        assert bec.sized("private_key_to_der", their_private, key_format) == der
+        assert (
+            library.bec_curve_of_key(ctypes.byref(named := ctypes.c_void_p()), der, size_t(len(der)), 0) == 0
+        )
+        assert named.value == bec.curve.value
+    assert bec.fixed("private_key_from_der", size, openssl(f"{formats[SEC1]} -no_public")) == their_private
+    bec.call("public_key", derived := new_point(), their_private)
+    for form, word in ((COMPRESSED, "compressed"), (UNCOMPRESSED, "uncompressed")):
+        der = openssl(f"ec -in key -pubout -conv_form {word} -outform DER")
+        bec.call("public_key_from_der", peer := new_point(), der)
+        assert (
+            bec.sized("public_key_to_der", peer, form) == bec.sized("public_key_to_der", derived, form) == der
+        )
+    refused = {"-param_enc explicit": UNSUPPORTED, "-pubout": ENCODING}
+    for option, status in refused.items():
+        out = buffer(b"\xa5" * size, size)
+        assert bec.status("private_key_from_der", out, openssl(f"{formats[SEC1]} {option}")) == status
+        assert out.raw == bytes(size)
 
-    algorithm = item(0x30, item(6, bytes.fromhex("2a8648ce3d0201")) + oid)
-    spki = item(0x30, algorithm + item(3, b"\0" + bec.sized("point_encode", ours, COMPRESSED)))
-    peer = bec.decode(their_public)
+    our_private = bec.fixed("generate_key", size, ours := new_point(), None)
+    for key_format in formats:
+        der = bec.sized("private_key_to_der", our_private, key_format)
+        public = openssl("pkey -inform DER -in key -pubout -outform DER", key=der)
+        assert public == bec.sized("public_key_to_der", ours, UNCOMPRESSED)
+
+    spki = bec.sized("public_key_to_der", ours, COMPRESSED)
     for mode, function in enumerate(("ecdh", "ecdh_cofactor")):
         command = f"pkeyutl -derive -inkey key -peerform DER -peerkey peer -pkeyopt ecdh_cofactor_mode:{mode}"
         assert openssl(command, key=theirs, peer=spki) == bec.fixed(

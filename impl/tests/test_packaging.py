@@ -68,6 +68,13 @@ def test_exactly_the_public_functions_are_exported(prefix):
     assert dynamic_symbols(prefix, defined=True) == declared
 
 
+def test_the_header_and_the_package_have_one_version(prefix):
+    header = (prefix / "include" / "bec.h").read_text()
+    version = re.search(r"^Version: (.*)", (prefix / "lib/pkgconfig/bec.pc").read_text(), re.MULTILINE)[1]
+    assert f'#define BEC_VERSION "{version}"' in header
+    assert f"#define BEC_VERSION_NUMBER 0x{bytes(map(int, version.split('.'))).hex()}" in header
+
+
 def test_the_library_needs_no_heap_and_does_no_io(prefix):
     imported = {re.sub(r"^__(\w+)_chk$", r"\1", name) for name in dynamic_symbols(prefix, defined=False)}
     allowed = {

@@ -32,7 +32,8 @@ def _catalogued(settings: Settings, backend: str) -> Iterator[Duty]:
 def _constant_time(settings: Settings, _: str) -> Iterator[Duty]:
     for function in (item.name for item in index(settings.impl).public):
         if not HOLDS_NO_SECRET.search(function):
-            yield from ((function, curve.name) for curve in settings.selection.curves)
+            curves = settings.selection.curves  # a key in DER needs an OID
+            yield from ((function, c.name) for c in curves if c.oid_octets or not function.endswith("_der"))
 
 
 _DUTIES = {

@@ -5,19 +5,6 @@
 #include "public.h"
 #include "tau.h"
 
-/* `count` arguments from number `first` on, in the order's length each. One that does not fit becomes all
- * ones, which is out of range too, so that it is still the library that refuses. */
-static const uint8_t *residue_bytes(uint8_t *bytes, const bec_call *call, size_t first, size_t count) {
-    const size_t size = call->curve->order_bytes;
-    for (size_t i = 0; i < count; i++) {
-        const bec_int *value = &call->in[first + i]->integer;
-        bec_mw_encode(bytes + i * size, size, value->w);
-        if (bec_int_bit_length_vartime(value) > 8 * size)
-            memset(bytes + i * size, 0xff, size);
-    }
-    return bytes;
-}
-
 static bec_status signature_result(bec_status status, const bec_call *call, const uint8_t *signature) {
     const size_t size = call->curve->order_bytes;
     for (size_t i = 0; i < 2; i++)
@@ -31,8 +18,9 @@ typedef bec_status agreement(const bec_curve *, uint8_t *, size_t, const uint8_t
 static bec_status agree(const bec_call *call) {
     uint8_t d[BEC_MAX_SCALAR_SIZE], secret[BEC_MAX_FIELD_SIZE];
     const bec_point Q = bec_public_point(call, 1);
-    const bec_status status = ((agreement *)call->function)(
-        call->curve, secret, call->field->bytes, residue_bytes(d, call, 0, 1), call->curve->order_bytes, &Q);
+    const bec_status status =
+        ((agreement *)call->function)(call->curve, secret, call->field->bytes,
+                                      bec_residue_bytes(d, call, 0, 1), call->curve->order_bytes, &Q);
     bec_mw_decode(call->out[0]->fe.w, call->field->words, secret, call->field->bytes);
     return status;
 }
@@ -55,14 +43,14 @@ typedef bec_status verifying(const bec_curve *, const bec_point *, const uint8_t
 static bec_status sign_by(const bec_call *call, signing *function, const bec_random *random) {
     const size_t size = call->curve->order_bytes;
     uint8_t d[BEC_MAX_SCALAR_SIZE], signature[BEC_MAX_SIGNATURE_SIZE];
-    return signature_result(function(call->curve, signature, 2 * size, residue_bytes(d, call, 0, 1), size,
+    return signature_result(function(call->curve, signature, 2 * size, bec_residue_bytes(d, call, 0, 1), size,
                                      BEC_PUBLIC_BYTES(call, 2), random),
                             call, signature);
 }
 
 static bec_status sign(const bec_call *call) {
     uint8_t k[BEC_MAX_SCALAR_SIZE];
-    const uint8_t *nonce = residue_bytes(k, call, 1, 1);
+    const uint8_t *nonce = bec_residue_bytes(k, call, 1, 1);
     if (bec_int_bit_length_vartime(&call->in[1]->integer) > call->curve->order_bits)
         return BEC_ERR_RANGE; /* drawing would drop the high bits */
     const bec_status status =
@@ -79,7 +67,7 @@ static bec_status sign_deterministically(const bec_call *call) {
     const bec_hmac hmac = {bec_hmac_sha, NULL, call->in[1]->octets.count};
     uint8_t d[BEC_MAX_SCALAR_SIZE], signature[BEC_MAX_SIGNATURE_SIZE];
     return signature_result(
-        bec_ecdsa_sign_deterministic(call->curve, signature, 2 * size, residue_bytes(d, call, 0, 1), size,
+        bec_ecdsa_sign_deterministic(call->curve, signature, 2 * size, bec_residue_bytes(d, call, 0, 1), size,
                                      BEC_PUBLIC_BYTES(call, 1), &hmac, BEC_PUBLIC_BYTES(call, 2)),
         call, signature);
 }
@@ -88,7 +76,7 @@ static bec_status verify(const bec_call *call) {
     uint8_t signature[BEC_MAX_SIGNATURE_SIZE];
     const bec_point Q = bec_public_point(call, 0);
     return ((verifying *)call->function)(call->curve, &Q, BEC_PUBLIC_BYTES(call, 1),
-                                         residue_bytes(signature, call, 2, 2),
+                                         bec_residue_bytes(signature, call, 2, 2),
                                          2 * (size_t)call->curve->order_bytes);
 }
 
@@ -112,7 +100,7 @@ static bec_status der_encode(const bec_call *call) {
     bec_value *der = call->out[0];
     der->octets.count = BEC_MAX_DER_SIZE;
     return bec_signature_to_der_vartime(call->curve, der->octets.item, &der->octets.count,
-                                        residue_bytes(signature, call, 0, 2),
+                                        bec_residue_bytes(signature, call, 0, 2),
                                         2 * (size_t)call->curve->order_bytes);
 }
 

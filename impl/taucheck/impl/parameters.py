@@ -67,6 +67,14 @@ def _field(field: Field, curves: Iterable[Curve]) -> list[str]:
     ]
 
 
+def _oid(curve: Curve) -> list[str]:
+    octets = curve.oid_octets
+    return [
+        f'.oid = "{curve.oid or ""}",',
+        f".oid_octets = {{{_list((*octets, 0))}}}, .oid_length = {len(octets)},",
+    ]
+
+
 def _curve(curve: Curve) -> list[str]:
     members = (
         f".{member} = {_number(value) if isinstance(value, int) else '{' + _list(value) + '}'},"
@@ -76,7 +84,7 @@ def _curve(curve: Curve) -> list[str]:
         f"#define BEC_{curve.identifier}_NAMES " + ", ".join(f'"{name}"' for name in curve.names),
         _define(curve, "NAME", f'"{curve.name}"'),
         _define(curve, "FIELD", curve.field.identifier),
-        _define(curve, "CONSTANTS", "", *members),
+        _define(curve, "CONSTANTS", "", *members, *_oid(curve)),
     ]
 
 

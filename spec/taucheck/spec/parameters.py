@@ -2,15 +2,21 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
 DATA = Path(__file__).parent / "data"
+MAX_OID = 32
 LIBBEC_DEGREES = range(113, 704, 2)
 
 
 def byte_length(bits: int) -> int:
     return (bits + 7) // 8
+
+
+def _base_128(arc: int, more: int = 0) -> bytes:
+    return (_base_128(arc >> 7, 0x80) if arc >> 7 else b"") + bytes([arc & 0x7F | more])
 
 
 @dataclass(frozen=True)
@@ -119,6 +125,15 @@ class Curve:
         return self.field.beyond_libbec
 
     @property
+    def oid_octets(self) -> bytes:
+        """The content of its OID in DER. Empty if it has none, or one of over `MAX_OID` bytes."""
+        if not self.oid:
+            return b""
+        first, second, *arcs = map(int, self.oid.split("."))
+        octets = b"".join(map(_base_128, (40 * first + second, *arcs)))
+        return octets if len(octets) <= MAX_OID else b""
+
+    @property
     def koblitz(self) -> bool:
         return self.a in (0, 1) and self.b == 1
 
@@ -131,13 +146,14 @@ class Curve:
     def order_bytes(self) -> int:
         return byte_length(self.n.bit_length())
 
-    @property
+    @cached_property
     def traits(self) -> frozenset[str]:
         """What the catalogue's `where` lists may ask of it."""
         a = f"a={self.a}" if self.a in (0, 1) else "a=general"
         kind, order = "koblitz" if self.koblitz else "random", "composite" if self.composite else "prime"
         own = self.field.traits - {"libbec"} if self.beyond_libbec else self.field.traits
-        return own | {self.name, a, f"h={self.h}", kind, f"{order}-order"}
+        named = {"oid"} if self.oid_octets else set()
+        return own | named | {self.name, a, f"h={self.h}", kind, f"{order}-order"}
 
 
 Domain: TypeAlias = Field | Curve

@@ -73,7 +73,7 @@ def der_encode(C: Curve, r: int, s: int) -> bytes:
     return der_item(SEQUENCE, der_integer(r) + der_integer(s))
 
 
-def _take_item(tag: int, data: bytes) -> tuple[bytes, bytes]:
+def take_item(tag: int, data: bytes) -> tuple[bytes, bytes]:
     """The content of the first item, and what follows it."""
     if len(data) < 2 or data[0] != tag:
         raise Refused("an item is missing or has the wrong tag")
@@ -89,14 +89,14 @@ def _take_item(tag: int, data: bytes) -> tuple[bytes, bytes]:
 
 
 def _take_integer(data: bytes) -> tuple[int, bytes]:
-    digits, rest = _take_item(INTEGER, data)
+    digits, rest = take_item(INTEGER, data)
     if len(digits) > 1 and digits[0] == 0 and digits[1] < 0x80:
         raise Refused("an integer is not in its shortest form")
     return int.from_bytes(digits, signed=True), rest
 
 
 def der_decode(C: Curve, der: bytes) -> tuple[int, int]:
-    body, after = _take_item(SEQUENCE, der)
+    body, after = take_item(SEQUENCE, der)
     r, body = _take_integer(body)
     s, body = _take_integer(body)
     if body or after:

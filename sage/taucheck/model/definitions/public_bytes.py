@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 
 from taucheck.model.definitions.protocols import admit_agreement, ecdh
+from taucheck.model.definitions.scalar import admit_units
 from taucheck.model.encoding import COMPRESSED, HYBRID, decode, encode
 from taucheck.model.runtime import Element, Point
 from taucheck.model.structures import Curve, Refused
@@ -63,6 +64,15 @@ def agreement(C: Curve, private: bytes, public: bytes) -> bytes:
     d, Q = _number(private, C.params.order_bytes, C.params.order_bytes), decode(C, public)
     admit_agreement(C, d, Q)
     return _octets(C, ecdh(C, d, Q))
+
+
+def domain(C: Curve, private: bytes) -> tuple[Point, Point, int, int]:
+    admit_units(C, d := _number(private, C.params.order_bytes, C.params.order_bytes))
+    return C.multiply(d, C.G), C.G, C.n, C.h
+
+
+def private_keys(C: Curve) -> Iterator[tuple[bytes]]:
+    yield from ((d.to_bytes(C.params.order_bytes),) for d in (3, 1, C.n - 1, C.n))
 
 
 def names(C: Curve) -> Iterator[tuple[bytes]]:
