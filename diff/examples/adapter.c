@@ -59,7 +59,7 @@ static void answer(char *line) {
     bool mul = word[3] && !strcmp(word[0], "field.mul");
     element a;
     element b;
-    if (!(add || mul) || strncmp(word[1], "sect163", 7) != 0) {
+    if (!(add || mul) || (strncmp(word[1], "sect163", 7) != 0 && strcmp(word[1], "gf163") != 0)) {
         puts("unsupported");
     } else if (!lib_from_hex(&a, word[2]) || !lib_from_hex(&b, word[3])) {
         puts("refused not an element");

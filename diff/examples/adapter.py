@@ -95,7 +95,7 @@ OPERATIONS = {
 
 
 def answer(op, curve, *args):
-    if op not in OPERATIONS or curve != "sect163k1":
+    if op not in OPERATIONS or curve not in ("sect163k1", "gf163"):
         return "unsupported"
     try:
         return f"ok {OPERATIONS[op](*args)}"

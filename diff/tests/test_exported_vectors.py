@@ -1,19 +1,26 @@
 import json
 import os
+import sys
 import threading
 import tracemalloc
+from collections import Counter
+from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 
 import jsonschema
 import pytest
 
+from taucheck.diff.counts import Counts
 from taucheck.diff.generators import boundary
 from taucheck.diff.generators.space import space
 from taucheck.diff.targets import Target
 from taucheck.diff.vectors import export, files, flags
-from taucheck.diff.vectors import run as runner
+from taucheck.diff.vectors.cases import Interest
 from taucheck.diff.vectors.exported import SCHEMA
+from taucheck.diff.vectors.run import ABANDONED, Tally
+from taucheck.evidence import files as evidence_files
+from taucheck.evidence.record import Outcome
 from taucheck.model import encoding, oracle, structures
 from taucheck.model.structures import Refused
 from taucheck.model.tau import recoding, ring
@@ -241,13 +248,16 @@ FAULTS = {
 }
 
 
+def vectors_of(path):
+    (source,) = files.find([path], ExitStack())
+    return source.vectors(Interest())
+
+
 def failures(folder, op, fault):
     """The tally, and the label of each failed case."""
-    labels = []
     (path,) = (p for p in folder.glob("*_*.json") if f'"operation": "{op}"' in p.read_text(encoding="utf-8"))
-    domains = [C.params, C.params.field]
-    (tally,) = runner.run(path, [Planted(op, fault)], domains, {}, lambda _, v, __: labels.append(v.label))
-    return tally, labels
+    tally = Tally(Planted(op, fault))
+    return tally, [vector.label for vector in vectors_of(path) if tally.run(vector)]
 
 
 @pytest.mark.parametrize("flag", FAULTS)
@@ -382,8 +392,10 @@ def test_curve_narrows_an_export_but_not_to_nothing(cli, folder):
 
 
 def test_cases_that_are_given_up_after_known_hangs_are_not_a_pass():
-    assert runner.Tally(None, passed=1, excused=3).status == 0
-    assert runner.Tally(None, passed=1, excused=3, abandoned=1).status == 3
+    tally = Tally(None, passed=1, counts={("ecdh", "sect163k1"): Counts(1, 1, excused=3)})
+    assert tally.outcome is Outcome.PASSED
+    tally.skipped = Counter([ABANDONED])
+    assert tally.outcome is Outcome.UNKNOWN
 
 
 def test_a_failed_case_outranks_a_malformed_one_after_it(run):
@@ -391,6 +403,56 @@ def test_a_failed_case_outranks_a_malformed_one_after_it(run):
     document = {"format": "taucheck-vectors", "version": 1, "field": {"name": "gf163"}, "numberOfTests": 2}
     result = run(json.dumps(document | {"testGroups": [{"operation": "field.add", "tests": [wrong, {}]}]}))
     assert (result.status, "FAILED" in result.out, "`input` is missing" in result.err) == (1, True, True)
+    assert "0 passed, 1 failed, 0 skipped; the rest could not be read" in result.out
+    ((kept,),) = (stored.records for stored in evidence_files.load(Path(".taucheck")))
+    assert (kept.subject, kept.outcome) == ("file.json", Outcome.FAILED)
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "text"),
+    [
+        ("pass", 0, "3 passed, 0 failed"),
+        ("if curve != 'sect163r2': print('unsupported', flush=True); continue", 0, "3 passed, 0 failed"),
+        (
+            "if a > 1: print('unsupported', flush=True); continue",
+            3,
+            "could not check: 2 of 3 cases were unsupported",
+        ),
+        ("import atexit; atexit.register(os._exit, 23)", 1, "the target failed at shutdown"),
+    ],
+)
+def test_the_rules_for_outside_targets(run, adder, fault, status, text):
+    tests = [
+        {"result": "valid", "input": {"a": f"{a}", "b": "0"}, "output": {"c": f"{a}"}} for a in (1, 2, 3)
+    ]
+    document = {"format": "taucheck-vectors", "version": 1, "field": {"name": "gf163"}, "numberOfTests": 3}
+    result = run(
+        json.dumps(document | {"testGroups": [{"operation": "field.add", "tests": tests}]}),
+        "--target",
+        adder(fault),
+    )
+    assert (result.status, text in result.out) == (status, True)
+
+
+def test_the_example_adapter_runs_the_exported_field_vectors(cli, tmp_path):
+    ((path, _),) = export.write(tmp_path, 0, BUILT_IN.find("gf163"))
+    adapter = Path(__file__).parents[1] / "examples" / "adapter.py"
+    assert cli("vectors", "run", path, "--target", f"cmd:{sys.executable} {adapter}").status == 0
+
+
+def test_the_cases_of_a_curve_that_is_left_out_are_not_read(cli, tmp_path):
+    (tmp_path / "cut.json").write_text(TEXT[: TEXT.index('"tcId"')], encoding="utf-8")
+    result = cli("vectors", "run", "cut.json", "--target", "sage", "--curve", "K-233")
+    assert "cut.json: not run: --curve leaves it out" in result.out
+
+
+def test_a_file_carries_its_curve(run):
+    assert (
+        run(TEXT.replace('"sect163k1"', '"mine"')).out
+        == "file.json on sage: 12 passed, 0 failed, 0 skipped\n"
+    )
+    result = run(TEXT.replace('"sect163k1"', '"mine"').replace('"gy": "02', '"gy": "03'))
+    assert (result.status, "not on the curve" in result.err) == (2, True)
 
 
 def test_a_bad_file_does_not_stop_the_others(cli, tmp_path):
@@ -432,7 +494,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     )
     tracemalloc.start()
     try:
-        assert sum(1 for _ in files.vectors(path)) == 1000
+        assert sum(1 for _ in vectors_of(path)) == 1000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 8
     finally:
         tracemalloc.stop()

@@ -4,6 +4,7 @@ The stages run one after another, with one process of the target at a time, sinc
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -71,8 +72,8 @@ def _diff(library: _Library) -> Iterable[Evidence]:
 
 
 def _vectors(library: _Library) -> Iterator[Evidence]:
-    given, seconds = library.outside.vectors, library.seconds("vectors")
-    with library.launcher.open() as target:
+    with library.launcher.open() as target, ExitStack() as stack:
+        given, seconds = files.find(library.outside.vectors, stack), library.seconds("vectors")
         yield from library_vectors.check(target, library.narrowed, library.known, given, seconds)
 
 
@@ -109,7 +110,7 @@ _STAGES: dict[str, Callable[[_Library], Iterable[Evidence]]] = {
 
 def check(name: str, stages: Sequence[str], settings: Settings, outside: Outside) -> list[Evidence]:
     stage.refuse_toys(settings.selection)
-    outside = replace(outside, vectors=files.find(outside.vectors) if outside.vectors else ())
+    outside = replace(outside, vectors=list(files.listed(outside.vectors)))
     known = stage.differences([Launcher(name)], outside.known)
     findings.make_folder(settings.directory)
     try:

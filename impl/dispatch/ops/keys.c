@@ -37,6 +37,11 @@ static bec_status curve_of_key(const bec_call *call) {
     return BEC_OK;
 }
 
+/* To the protocol, a key of another algorithm or curve is refused like any other. */
+static bec_status refusing(bec_status status) {
+    return status == BEC_ERR_UNSUPPORTED ? BEC_ERR_ENCODING : status;
+}
+
 #define ROOM(value) \
     (value)->octets.item, ((value)->octets.count = BEC_MAX_KEY_DER_SIZE, &(value)->octets.count)
 
@@ -51,9 +56,9 @@ static bec_status encode_public(const bec_call *call) {
 static bec_status decode_public(const bec_call *call) {
     uint8_t buffer[BEC_MAX_OCTETS];
     bec_point Q;
-    return bec_public_result(
+    return refusing(bec_public_result(
         bec_public_key_from_der(call->curve, &Q, at_the_end(buffer, call->in[0]), call->in[0]->octets.count),
-        call, &Q);
+        call, &Q));
 }
 
 static bec_status encode_private(const bec_call *call) {
@@ -71,7 +76,7 @@ static bec_status decode_private(const bec_call *call) {
     const bec_status status = bec_private_key_from_der(call->curve, d, size, at_the_end(buffer, call->in[0]),
                                                        call->in[0]->octets.count);
     bec_mw_decode(call->out[0]->integer.w, BEC_INT_WORDS, d, size);
-    return status;
+    return refusing(status);
 }
 
 static bool has_oid(const bec_call *call) {

@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from operator import attrgetter
 from typing import Any
@@ -13,6 +14,12 @@ from taucheck.spec import parameters
 from taucheck.spec.catalogue import Choice, Operation, Slot
 from taucheck.spec.kinds import Value
 from taucheck.spec.protocol import Reply, Request, Status
+
+_CONDITIONS = {
+    "point": "definitions.point:admit_public_key",
+    "residue": "definitions.scalar:admit_units",
+}
+"""What operations ask of one argument of a kind."""
 
 
 @cache
@@ -103,6 +110,22 @@ def answer(request: Request) -> Reply:
     if not request.applies():
         return Reply(Status.UNSUPPORTED)
     return Case(request.op, request.domain, request.args).answer(request.choice)
+
+
+def refusal(request: Request) -> str:
+    """Why the definition refuses, after the name of the argument if one alone is to blame; else empty."""
+    if not request.applies() or not (reason := answer(replace(request, choice=None)).message):
+        return ""
+    D = structure(request.op, request.domain)
+    for slot, value in zip(request.op.args, request.args, strict=True):
+        try:
+            converted = to_sage(slot.kind, D, value)
+            if condition := _CONDITIONS.get(slot.kind.name):
+                hook(condition)(D, converted)
+        except Refused as refused:
+            if str(refused) == reason:
+                return f"{slot.name}: {reason}"
+    return reason
 
 
 def rare_cases(

@@ -1,5 +1,6 @@
 """JSON read a piece at a time, with the line that each piece is on."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
@@ -13,6 +14,17 @@ MAX_DEPTH = 16
 MAX_ITEMS = 10_000
 """In one value that is kept, such as a case."""
 _CHUNK = 1 << 14
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+
+
+class WrongShape(BadInput):
+    """The text is JSON, but not what was expected."""
+
+
+def integer(value: Any) -> int | None:
+    """Some tools rewrite 1 as 1.0 or "1"."""
+    found = re.fullmatch(r"\s*(-?\d{1,18})(\.0*)?\s*", str(value))
+    return int(found[1]) if found else None
 
 
 class Reader:
@@ -48,6 +60,10 @@ class Reader:
     def _advance(self) -> None:
         self._event, self._value = next(self._events, ("end", None))
 
+    @property
+    def is_list(self) -> bool:
+        return self._event == "start_array"
+
     def finish(self) -> None:
         """Reads to the end, where there must be nothing more."""
         self._advance()
@@ -55,7 +71,7 @@ class Reader:
     def keys(self, what: str) -> Iterator[str]:
         """Stands on the value of each key in turn."""
         if self._event != "start_map":
-            raise self.error(f"{what} must be an object")
+            raise WrongShape(self.error(f"{what} must be an object"))
         seen = set()
         self._advance()
         while self._event == "map_key":
@@ -71,7 +87,7 @@ class Reader:
     def items(self, what: str) -> Iterator[None]:
         """Stands on each item in turn."""
         if self._event != "start_array":
-            raise self.error(f"{what} must be a list")
+            raise WrongShape(self.error(f"{what} must be a list"))
         self._advance()
         while self._event != "end_array":
             yield None
@@ -94,8 +110,9 @@ class Reader:
         return build(0)
 
     def skip(self) -> None:
-        depth = 0
-        while depth := depth + self._event.startswith("start") - self._event.startswith("end_"):
+        depth = _NESTING.get(self._event, 0)
+        while depth:
             if depth > MAX_DEPTH:
                 raise self.error("a value is too deeply nested")
-            self._advance()
+            self._event, self._value = next(self._events)
+            depth += _NESTING.get(self._event, 0)

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,15 @@ from taucheck.diff.generators.boundary import Input, Rank
 from taucheck.diff.generators.space import space
 from taucheck.diff.vectors import flags, recodings
 from taucheck.diff.vectors.exported import FORMAT, SCHEMA, VERSION
-from taucheck.model import structures
+from taucheck.evidence.stage import Selection
+from taucheck.model import oracle, structures
 from taucheck.model.oracle import Case
 from taucheck.model.tau.ring import eigenvalue
+from taucheck.runtime import pool
 from taucheck.spec.catalogue import Operation, Slot, operations
 from taucheck.spec.kinds import MAX_DIGITS, Kind, Value
 from taucheck.spec.parameters import Curve, Domain
-from taucheck.spec.protocol import Status
+from taucheck.spec.protocol import Request, Status
 
 HEADER = (
     "Test vectors for binary curves. The answers are from SageMath's fields, curves and integers.",
@@ -58,7 +61,7 @@ def _written(kind: Kind, value: Value, domain: Domain) -> Any:
     if isinstance(value, bytes):
         return value.hex()
     digits = kind.format(abs(value), domain)
-    return "-" * (value < 0) + "0" * (len(digits) % 2) + digits
+    return ("-" if value < 0 else "") + digits.zfill(len(digits) + len(digits) % 2)
 
 
 def _values(slots: tuple[Slot, ...], values: tuple[Value, ...], domain: Domain) -> dict[str, Any]:
@@ -75,7 +78,7 @@ def _test(op: Operation, domain: Domain, given: Input, unique: bool) -> dict[str
         "input": _values(op.args, given.args, domain),
     }
     if answer.status is Status.REFUSED:
-        return test | {"reason": answer.message}
+        return test | {"reason": oracle.refusal(Request(op, domain, given.args))}
     return test | {
         "result": "acceptable" if case.may_refuse else "valid",
         "output" if unique else "example": _values(op.results, answer.values, domain),
@@ -102,6 +105,8 @@ def _parameters(domain: Domain) -> dict[str, Any]:
         return field
     numbers = {key: getattr(domain, key) for key in ("a", "b", "gx", "gy", "n")}
     curve: dict[str, Any] = {"name": domain.name} | ({"nist": domain.nist} if domain.nist else {})
+    if domain.oid:
+        curve["oid"] = domain.oid
     curve["h"] = domain.h
     if domain.koblitz:
         curve["mu"], numbers["lambda"] = domain.mu, eigenvalue(structures.curve(domain))
@@ -160,7 +165,18 @@ def write(folder: Path, seed: int, domain: Domain) -> list[tuple[Path, int]]:
             topics.setdefault(topic, []).append(op)
     written = []
     for topic, ops in topics.items():
-        path, document = folder / f"{domain.name}_{topic}.json", _document(ops, domain, seed)
+        stem = domain.name if isinstance(domain, Curve) else domain.identifier  # `gf:` is no name for a file
+        path, document = folder / f"{stem}_{topic}.json", _document(ops, domain, seed)
         _write(path, _text(document) + "\n")
         written.append((path, document["numberOfTests"]))
     return written
+
+
+def write_all(folder: Path, seed: int, selection: Selection) -> Iterator[tuple[Path, int]]:
+    """The schema, and then the files of each curve and field as they are finished."""
+    write_schema(folder)
+    domains: list[Domain] = [*sorted(selection.curves, key=lambda curve: -curve.field.m), *selection.fields]
+    for _, ended in pool.run_all([partial(write, folder, seed, domain) for domain in domains]):
+        if ended.error:
+            raise ended.error
+        yield from ended.result

@@ -1,30 +1,27 @@
 """Reads the JSON files that `vectors export` writes. schema.json describes them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
 
-from taucheck.diff.vectors.cases import Check, Vector
-from taucheck.diff.vectors.events import MAX_ITEMS, Reader
+from taucheck.diff.vectors.cases import OTHER_CURVES, OTHER_OPERATIONS, Check, Interest, Vector
+from taucheck.diff.vectors.events import MAX_ITEMS, Reader, integer
+from taucheck.spec import parameter_files
 from taucheck.spec.catalogue import Operation, Slot, operations
 from taucheck.spec.errors import BadInput, quoted
 from taucheck.spec.kinds import MAX_DIGITS, MAX_OCTETS, Atom, Value
 from taucheck.spec.parameters import Curve, Domain
 from taucheck.spec.protocol import Reply, Request, Status
-from taucheck.spec.registry import BUILT_IN
+from taucheck.spec.registry import Registry
 
 FORMAT = "taucheck-vectors"
 VERSION = 1
 SCHEMA = f"vectors-v{VERSION}.schema.json"
-_SCHEMA_ID = "urn:taucheck:vectors:"
-_KEPT = ("format", "version", "field", "curve", "numberOfTests", "$id")
+SCHEMA_ID = "urn:taucheck:vectors:"
+_KEPT = ("version", "field", "curve", "numberOfTests")
+_NUMBERS = ("a", "b", "gx", "gy", "n")
 _RESULTS = ("valid", "invalid", "acceptable")
-
-
-class IsSchema(Exception):
-    """The file is the schema that lies beside the vectors."""
 
 
 @dataclass
@@ -38,20 +35,14 @@ class Outline:
 
     @classmethod
     def read(cls, path: Path, file: TextIO) -> "Outline":
-        outline = cls(reader := Reader(path, file))
+        outline = cls(Reader(path, file))
         problem = None
         try:
             outline._read()
         except BadInput as error:
             problem = error
-        if str(outline.get("$id")).startswith(_SCHEMA_ID):
-            raise IsSchema
-        # Whatever else is wrong with a file of another format or version, this is the cause.
-        version = _integer(outline.get("version"))
-        if outline.get("format") != FORMAT:
-            raise problem or reader.error(
-                f'the file has no "format": "{FORMAT}", as `vectors export` writes', 1
-            )
+        # Whatever else is wrong with a file of another version, this is the cause.
+        version = integer(outline.get("version"))
         if version is not None and version > VERSION:
             newer = f"the format's version is {version}, and this taucheck reads up to {VERSION}; upgrade it"
             raise outline.error("version", newer)
@@ -59,7 +50,7 @@ class Outline:
             raise problem
         if version != VERSION:
             raise outline.error("version", f"`version` must be the number {VERSION}")
-        if outline.count != _integer(outline.get("numberOfTests")):
+        if outline.count != integer(outline.get("numberOfTests")):
             stated = quoted(str(outline.get("numberOfTests")))
             raise outline.error("numberOfTests", f"numberOfTests is {stated}, and there are {outline.count}")
         return outline
@@ -100,22 +91,42 @@ class Outline:
             raise reader.error(f"there are more than {MAX_ITEMS} groups", line)
         self.operations.append(name.strip().lower())
 
-    def domain(self) -> Domain:
-        """Found by its name. Parameters that the file gives must be that name's."""
+    def domain(self, registry: Registry) -> Domain:
+        """The file's parameters must be those of a known name, or make a valid curve of a new one."""
         key = "curve" if self.get("curve") is not None else "field"
+        stated = self.get("field").get("exponents") if isinstance(self.get("field"), dict) else None
+        exponents, curve = _integers(stated), self.get("curve")
         try:
             name = _text(self.get(key), "name")
-            domain = BUILT_IN.curve(name) if key == "curve" else BUILT_IN.find(name).field
-            for parameter in ("a", "b", "gx", "gy", "n") if isinstance(domain, Curve) else ():
-                stated = self.get(key).get(parameter)
-                if stated is not None and _number(stated) != getattr(domain, parameter):
+            if key == "field":
+                domain: Domain = registry.find(name).field
+            elif registry.get(name) or not exponents or "b" not in curve:
+                domain = registry.curve(name)
+            else:
+                row = {k: curve[k] for k in (*_NUMBERS, "h", "oid") if k in curve}
+                domain = parameter_files.curve_of(row | {"name": name, "exponents": exponents})
+            for parameter in _NUMBERS if isinstance(domain, Curve) else ():
+                if parameter in curve and _number(curve[parameter]) != getattr(domain, parameter):
                     raise BadInput(f"`{parameter}` is not that of {domain.name}")
         except BadInput as error:
             raise self.error(key, f"{key}: {error}") from None
-        exponents = self.get("field").get("exponents") if isinstance(self.get("field"), dict) else None
-        if exponents is not None and _integers(exponents) != domain.field.exponents:
+        if stated is not None and exponents != domain.field.exponents:
             raise self.error("field", f"field: `exponents` are not those of {domain.field.name}")
         return domain
+
+
+def subject(path: Path, file: TextIO, registry: Registry) -> Domain:
+    """The file's curve or field. No more is read than it takes to find that."""
+    outline = Outline(reader := Reader(path, file))
+    for key in reader.keys("the file"):
+        if key not in ("field", "curve"):
+            reader.skip()
+            continue
+        line = reader.line
+        outline.entries[key] = reader.value(), line
+        if len(outline.entries) == 2:
+            break
+    return outline.domain(registry)
 
 
 def _text(record: Any, key: str) -> str:
@@ -124,14 +135,8 @@ def _text(record: Any, key: str) -> str:
     return text.strip()
 
 
-def _integer(value: Any) -> int | None:
-    """Some tools rewrite 1 as 1.0 or "1"."""
-    found = re.fullmatch(r"\s*(-?\d{1,9})(\.0*)?\s*", str(value))
-    return int(found[1]) if found else None
-
-
 def _integers(values: Any) -> tuple[int, ...] | None:
-    found = [_integer(value) for value in values] if isinstance(values, list) else [None]
+    found = [integer(value) for value in values] if isinstance(values, list) else [None]
     return None if None in found else tuple(n for n in found if n is not None)
 
 
@@ -173,23 +178,23 @@ def _check(op: Operation, domain: Domain, test: dict[str, Any]) -> Check:
     return Check(request, Reply(Status.OK, values), result == "acceptable", example)
 
 
-def _vector(reader: Reader, op: Operation | None, domain: Domain) -> Vector:
+def _vector(reader: Reader, op: Operation, domain: Domain) -> Vector:
     line, test = reader.line, reader.value()
     if not isinstance(test, dict):
         raise reader.error("a case must be an object", line)
     flags = test["flags"] if isinstance(test.get("flags"), list) else []
     name = f"case {str(test.get('tcId', '?'))[:20]}"
     try:
-        checks = (_check(op, domain, test),) if op else ()
+        checks = (_check(op, domain, test),)
     except BadInput as error:
         raise reader.error(f"{name}: {error}", line) from None
-    return Vector(line, domain, checks, f"{name} [{', '.join(map(str, flags))[:200]}]")
+    return Vector(line, checks, f"{name} [{', '.join(map(str, flags))[:200]}]")
 
 
-def vectors(path: Path, file: TextIO) -> Iterator[Vector]:
+def vectors(path: Path, file: TextIO, interest: Interest) -> Iterator[Vector]:
     """The file's cases, read as they are needed. Raises `BadInput` at the first that is wrong."""
     outline = Outline.read(path, file)
-    domain, names = outline.domain(), iter(outline.operations)
+    domain, names = outline.domain(interest.registry), iter(outline.operations)
     file.seek(0)
     reader = Reader(path, file)
     for _ in _under(reader, "testGroups"):
@@ -197,7 +202,11 @@ def vectors(path: Path, file: TextIO) -> Iterator[Vector]:
         if op and not op.applies(domain):
             raise reader.error(f"{name} does not apply to {domain.name}")
         for _ in _under(reader, "tests"):
-            yield _vector(reader, op, domain)
+            if op and interest.wants(domain):
+                yield _vector(reader, op, domain)
+            else:
+                yield Vector(reader.line, skipped=OTHER_CURVES if op else OTHER_OPERATIONS)
+                reader.skip()
 
 
 def _under(reader: Reader, wanted: str) -> Iterator[None]:

@@ -37,8 +37,9 @@ def _of_values(op: Operation, curve: Curve, case: Input, answer: Reply) -> Itera
         elif slot.kind.name == "point":
             with suppress(Refused):
                 points.append(encoding.decode(C, value))
-    yield from ["Infinity"] * (C.O in points) + ["OrderTwo"] * (C.T in points)
-    if not all(member_by_traces(C, P) for P in points):
+    yield from (flag for flag, P in (("Infinity", C.O), ("OrderTwo", C.T)) if P in points)
+    by_traces = C.m % 2 == 1 and C.h in (2, 4)  # far quicker
+    if not all(member_by_traces(C, P) if by_traces else C.in_subgroup(P) for P in points):
         yield "NotInSubgroup"
     if op.name == "point.add" and answer.values and points[0] in (points[1], -points[1]):
         yield "ExceptionalAddition"
