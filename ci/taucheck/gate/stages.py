@@ -57,9 +57,12 @@ def run(stages: Sequence[str], settings: Settings, outside: Outside) -> list[Evi
     """libbec and the model are checked only if they are among the targets."""
     from taucheck.gate import completeness, runner
 
-    records = [
-        runner.no_verdict("prove", str(path), "contracts are not read yet") for path in outside.contracts
-    ]
+    records: list[Evidence] = []
+    if outside.contracts and "prove" in stages:  # first, so that a bad contract is refused at once
+        from taucheck.proofs.kernels.foreign import contract_jobs
+
+        paths = dict.fromkeys(outside.contracts)
+        records += runner.run_jobs([job for path in paths for job in contract_jobs(settings, path)])
     for name in filter(is_outside, settings.targets):
         from taucheck.gate import library
 
