@@ -13,6 +13,7 @@ from taucheck.impl.packages import Pin
 from taucheck.spec import resources
 
 WORKFLOWS = resources.path(".github/workflows")
+STARTER = resources.path("fuzz/examples/starter/workflow.yml")
 TEXT = (WORKFLOWS / "gate.yml").read_text(encoding="utf-8")
 WORKFLOW = yaml.safe_load(TEXT)
 STEPS = WORKFLOW["jobs"]["gate"]["steps"]
@@ -24,7 +25,7 @@ def actionlint(text):
     return subprocess.run(command, input=text, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("path", sorted(WORKFLOWS.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*sorted(WORKFLOWS.iterdir()), STARTER], ids=lambda path: path.name)
 def test_actionlint_accepts_it(path):
     done = actionlint(path.read_text(encoding="utf-8"))
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

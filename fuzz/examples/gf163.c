@@ -24,9 +24,8 @@ gf163 gf163_add(gf163 a, gf163 b) {
 
 /* Modulo z^163 + z^7 + z^6 + z^3 + 1. */
 static gf163 times_z(gf163 a) {
-    const uint64_t top = a.w[2] >> 34;
-    return (gf163){
-        {a.w[0] << 1 ^ top * 0xc9, a.w[1] << 1 | a.w[0] >> 63, (a.w[2] << 1 | a.w[1] >> 63) ^ top << 35}};
+    const uint64_t top = a.w[2] >> 34 & 1, f = top << 7 | top << 6 | top << 3 | top;
+    return (gf163){{a.w[0] << 1 ^ f, a.w[1] << 1 | a.w[0] >> 63, (a.w[2] << 1 | a.w[1] >> 63) ^ top << 35}};
 }
 
 static gf163 gf163_mul(gf163 a, gf163 b) {
