@@ -30,11 +30,19 @@ BEC_INLINE void fev_split(fe lanes[LANES], const fev *a) {
     }
 }
 
-/* Only 0 - 1 is negative. */
+BEC_INLINE fev fev_mix(fev a, fev b, long long i, long long j, long long k, long long l) {
+    const v4 words = _mm512_set_epi64(2 * l + 1, 2 * l, 2 * k + 1, 2 * k, 2 * j + 1, 2 * j, 2 * i + 1, 2 * i);
+    BEC_UNROLL for (int n = 0; n < VECTORS; n++) {
+        a.v[n] = v4_permute(a.v[n], b.v[n], words);
+    }
+    return a;
+}
+
+/* For a value below 64. */
 BEC_INLINE fev_mask fev_mask_equal(const uint32_t values[LANES], uint32_t value) {
     const v4 all = v4_join(v2_join(_mm_set1_epi64x(values[0]), _mm_set1_epi64x(values[1])),
                            v2_join(_mm_set1_epi64x(values[2]), _mm_set1_epi64x(values[3])));
-    return v4_signs(_mm512_sub_epi64(v4_xor(all, v4_words(value, value)), v4_words(1, 1)));
+    return v4_signs(v4_shl(_mm512_sllv_epi64(v4_words(1, 1), all), 63 - value));
 }
 
 #include "template/instance.h"

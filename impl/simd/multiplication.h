@@ -75,6 +75,18 @@ BEC_INLINE void FE(_convolve)(VEC() * c, const VEC() * x, const VEC() * y, int k
 }
 #endif
 
+/* Word by word. A product takes the same half of both its vectors, so b comes in both orders. */
+BEC_INLINE void FE(_mul_by_words)(FE(_wide) * c, const FE() * a, const FE() * b) {
+    FE(_clear_wide)(c);
+    BEC_UNROLL for (int j = 0; j < N; j++) {
+        const VEC() y = b->v[j / 2], swapped = VEC(_straddle)(y, y);
+        BEC_UNROLL for (int i = 0; i < N; i++) {
+            const word_choice half = i % 2 == 0 ? LOW_WORDS : HIGH_WORDS;
+            FE(_add_at)(c, i + j, FE(_clmul)(a->v[i / 2], i % 2 == j % 2 ? y : swapped, half));
+        }
+    }
+}
+
 #if KARATSUBA_LEVELS > 0
 BEC_INLINE void FE(_mul_wide)(FE(_wide) * c, const FE() * a, const FE() * b) {
     enum { LOWS = VECTORS, HIGHS = N / 2, ROOM = 2 * ((BEC_MAX_WORDS + 1) / 2) };
@@ -99,16 +111,8 @@ BEC_INLINE void FE(_mul_wide)(FE(_wide) * c, const FE() * a, const FE() * b) {
     }
 }
 #else
-/* Word by word. A product takes the same half of both its vectors, so b comes in both orders. */
 BEC_INLINE void FE(_mul_wide)(FE(_wide) * c, const FE() * a, const FE() * b) {
-    FE(_clear_wide)(c);
-    BEC_UNROLL for (int j = 0; j < N; j++) {
-        const VEC() y = b->v[j / 2], swapped = VEC(_straddle)(y, y);
-        BEC_UNROLL for (int i = 0; i < N; i++) {
-            const word_choice half = i % 2 == 0 ? LOW_WORDS : HIGH_WORDS;
-            FE(_add_at)(c, i + j, FE(_clmul)(a->v[i / 2], i % 2 == j % 2 ? y : swapped, half));
-        }
-    }
+    FE(_mul_by_words)(c, a, b);
 }
 #endif
 

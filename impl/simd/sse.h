@@ -48,9 +48,10 @@ BEC_INLINE void v1_store_low(uint64_t *word, v1 a) {
     _mm_storel_epi64((v1 *)word, a);
 }
 
-/* All ones if a == b. */
+/* All ones if a == b. The offsets make a constant b one load, where GCC would build it in three steps. */
 BEC_INLINE v1 v1_equal(uint32_t a, uint32_t b) {
-    return _mm_cmpeq_epi32(_mm_set1_epi32((int)a), _mm_set1_epi32((int)b));
+    const v1 offsets = _mm_set_epi32(3, 2, 1, 0);
+    return _mm_cmpeq_epi32(v1_xor(_mm_set1_epi32((int)a), offsets), v1_xor(_mm_set1_epi32((int)b), offsets));
 }
 
 #endif

@@ -20,9 +20,19 @@
 #define REDUCE_BY_CLMUL (TAPS == 4)
 #endif
 
-/* Where reduction keeps the multiplier busy, squaring stays off it. */
+/* How many vectors are squared without the multiplier. With GFNI that is always faster; with byte shuffles,
+ * where reduction keeps the multiplier busy. */
 #ifndef SHUFFLED_VECTORS
+#ifdef HAVE_GFNI
+#define SHUFFLED_VECTORS N
+#else
 #define SHUFFLED_VECTORS (REDUCE_BY_CLMUL ? N / 2 : 0)
+#endif
+#endif
+
+/* The ladder waits for each product. On short operands, word by word is done soonest. */
+#ifndef LADDER_BY_WORDS
+#define LADDER_BY_WORDS (N <= (LANES == 4 ? 4 : 3))
 #endif
 
 /* Beyond this size the unrolled formulas outgrow the decoded-instruction cache. */

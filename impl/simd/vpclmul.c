@@ -27,7 +27,8 @@ BEC_INLINE void fev_split(fe lanes[LANES], const fev *a) {
 
 BEC_INLINE fev_mask fev_mask_equal(const uint32_t values[LANES], uint32_t value) {
     const v2 both = v2_join(_mm_set1_epi32((int)values[0]), _mm_set1_epi32((int)values[1]));
-    return _mm256_cmpeq_epi32(both, _mm256_set1_epi32((int)value));
+    const v2 offsets = _mm256_set_epi32(7, 6, 5, 4, 3, 2, 1, 0); /* as in v1_equal */
+    return _mm256_cmpeq_epi32(v2_xor(both, offsets), v2_xor(_mm256_set1_epi32((int)value), offsets));
 }
 
 #include "template/instance.h"

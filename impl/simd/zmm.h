@@ -36,6 +36,14 @@ BEC_INLINE v4 v4_join(v2 first, v2 second) {
     return _mm512_inserti64x4(_mm512_castsi256_si512(first), second, 1);
 }
 
+/* Word i is word index[i] of a and then b. In these forms a compiler picks the best instruction for a
+ * constant index. */
+#ifdef __clang__
+#define v4_permute(a, b, index) _mm512_permutex2var_epi64(a, index, b)
+#else
+#define v4_permute __builtin_shuffle
+#endif
+
 #define v4_first _mm512_castsi512_si256
 #define v4_second(a) _mm512_extracti64x4_epi64(a, 1)
 

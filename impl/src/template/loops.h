@@ -57,14 +57,17 @@ BEC_INLINE void called_mul_ab_cd(fev *r, const fev *a, const fev *b, const fev *
 #define SQR_ADD_MUL fev_sqr_add_mul
 #include "instantiate_formulas.h"
 
-#if LANES > 1
+#if LANES == 2
 /* The ladder has one point to work on, and fills two lanes with independent products of its step. */
 BEC_INLINE void mul_in_lanes(fe *c0, const fe *a0, const fe *b0, fe *c1, const fe *a1, const fe *b1) {
     fev a, b;
     gather(&a, (const fe[2]){*a0, *a1}, 2);
     gather(&b, (const fe[2]){*b0, *b1}, 2);
     fev_wide product;
-    fev_mul_wide(&product, &a, &b); /* inlined on every field: the step has only three of these */
+    if (LADDER_BY_WORDS) /* inlined on every field: the step has only three of these */
+        fev_mul_by_words(&product, &a, &b);
+    else
+        fev_mul_wide(&product, &a, &b);
     fev_reduce(&a, &product);
     fe c[LANES];
     fev_split(c, &a);
@@ -309,21 +312,24 @@ static BEC_STEP void store_sums(bec_lambda sums[LANES], const projective_lanes *
 }
 
 /* The one loop of both table methods, from the top digit of each part down. At step i, group g of the parts
- * looks in table + (i PART_GROUPS + g) stride. */
+ * looks in table + (i PART_GROUPS + g) stride. The groups take turns, so that no call waits for the one
+ * before. */
 BEC_INLINE void sum_parts(bec_lambda sums[PARTS], const bec_digit *digits, size_t steps, look_up_step *find,
                           const affine_lanes *table, size_t stride, bool with_tau) {
     projective_lanes R[PART_GROUPS];
     for (size_t i = steps; i-- > 0;) {
+        const bool first = i == steps - 1;
+        affine_lanes Q[PART_GROUPS];
         BEC_UNROLL for (size_t g = 0; g < PART_GROUPS; g++) {
-            affine_lanes Q;
-            find(&Q, table + (i * PART_GROUPS + g) * stride, &digits[g * LANES * steps + i]);
-            if (i == steps - 1) {
-                R[g] = (projective_lanes){{Q.c[0], Q.c[1], in_every_lane(loaded(bec_fe_one.w))}};
-                continue;
-            }
-            if (with_tau)
+            if (with_tau && !first)
                 tau4_step(&R[g]);
-            add_step(&R[g], &Q);
+            find(&Q[g], table + (i * PART_GROUPS + g) * stride, &digits[g * LANES * steps + i]);
+        }
+        BEC_UNROLL for (size_t g = 0; g < PART_GROUPS; g++) {
+            if (first)
+                R[g] = (projective_lanes){{Q[g].c[0], Q[g].c[1], in_every_lane(loaded(bec_fe_one.w))}};
+            else
+                add_step(&R[g], &Q[g]);
         }
     }
     for (size_t g = 0; g < PART_GROUPS; g++)
@@ -433,6 +439,10 @@ BEC_INLINE void swap_if(fe P[2], fe Q[2], uint32_t bit) {
     }
 }
 
+#if LANES == 4
+#include "ladder_lanes.h"
+#endif
+
 /* A call for each step would cost a twentieth of the ladder. */
 enum { LADDER_BLOCK = 8 };
 
@@ -441,10 +451,22 @@ enum { LADDER_BLOCK = 8 };
 static BEC_STEP void ladder_steps(fe state[4], const fe *x, const fe *c, uint64_t bits, unsigned count) {
     fe P[2] = {state[0], state[1]}, Q[2] = {state[2], state[3]};
     const uint64_t changes = bits ^ (bits >> 1);
+#if LANES == 4
+    fev P_lanes[2] = {in_every_lane(P[0]), in_every_lane(P[1])},
+        Q_lanes[2] = {in_every_lane(Q[0]), in_every_lane(Q[1])};
+    const fev x_lanes = in_every_lane(*x), c_lanes = in_every_lane(*c);
+    for (unsigned i = count; i-- > 0;)
+        ladder_step_in_lanes(P_lanes, Q_lanes, &x_lanes, &c_lanes, (changes >> i) & 1);
+    BEC_UNROLL for (int i = 0; i < 2; i++) {
+        scatter(&P[i], &P_lanes[i], 1);
+        scatter(&Q[i], &Q_lanes[i], 1);
+    }
+#else
     for (unsigned i = count; i-- > 0;) {
         swap_if(P, Q, (changes >> i) & 1);
         single_ladder_step(P, Q, x, c);
     }
+#endif
     swap_if(P, Q, bits & 1);
     BEC_UNROLL for (int i = 0; i < 2; i++) {
         state[i] = P[i];
