@@ -174,12 +174,23 @@ def test_an_evex_address_has_its_own_registers():
     assert stepper.decode(evex).exposes == stepper.decode(plain).exposes != ()
 
 
-@pytest.mark.parametrize(
-    "code", ["c4e2ed91040f", "62f2fd4991040f", "62f1fe496f07"], ids=["gather", "EVEX gather", "masked load"]
-)
-def test_an_address_that_no_trace_shows_is_refused(code):
-    with pytest.raises(CouldNotCheck, match=r"ymm|what memory"):
+@pytest.mark.parametrize("code", ["c4e2ed91040f", "62f2fd4991040f"], ids=["VEX", "EVEX"])
+def test_a_gather_is_refused(code):
+    with pytest.raises(CouldNotCheck, match=r"[yz]mm1"):
         stepper.decode(bytes.fromhex(code))
+
+
+def test_the_mask_of_a_load_is_exposed_or_else_refused():
+    # kmovw k1, eax; vpcmpeqq k1, zmm0, zmm1; vmovdqu64 zmm0{k1}, [rdi]
+    move, compare, load = (
+        stepper.decode(bytes.fromhex(c)) for c in ("c5f892c8", "62f2fd4829c9", "62f1fe496f07")
+    )
+    registers, masks = list(range(100, 127)), {}
+    stepper.exposed(move, registers, masks)
+    assert stepper.exposed(load, registers, masks) == [114, 110]
+    stepper.exposed(compare, registers, masks)
+    with pytest.raises(CouldNotCheck, match="what memory"):
+        stepper.exposed(load, registers, masks)
 
 
 def test_a_sanitizer_that_cannot_run_here_is_not_run(monkeypatch):

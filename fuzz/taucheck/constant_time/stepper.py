@@ -14,8 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-import capstone
-from capstone import x86
+import iced_x86 as iced
 
 from taucheck.spec.errors import CouldNotCheck
 
@@ -30,63 +29,84 @@ _REGISTERS = "r15 r14 r13 r12 rbp rbx r11 r10 r9 r8 rax rcx rdx rsi rdi orig_rax
 _RIP, _RSP = _REGISTERS.index("rip"), _REGISTERS.index("rsp")
 _REGISTER_WORDS = 27
 _LONGEST_INSTRUCTION = 15
-_VEX3, _EVEX = 0xC4, 0x62
-_GATHERS_AND_SCATTERS = {*range(0x90, 0x94), *range(0xA0, 0xA4), 0xC6, 0xC7}
-# The C library's AVX-512 string functions load and store under masks, which a trace does not record.
 _TUNABLES = "glibc.cpu.hwcaps=-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ"
+"""The C library's AVX-512 string functions access memory under masks that no trace can show."""
+_NAMES = {number: name.lower() for name, number in vars(iced.Register).items() if name.isupper()}
 
 _ptrace = ctypes.CDLL(None, use_errno=True).ptrace
 _ptrace.argtypes = (ctypes.c_long, ctypes.c_long, ctypes.c_void_p, ctypes.c_void_p)
-_decoder = capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64)
-_decoder.detail = True
+
+Term: TypeAlias = tuple[int, int, int]
+"""A register's place, a mask of its bits, and a scale."""
 
 
 class Instruction(NamedTuple):
     text: str
-    exposes: tuple[tuple[tuple[int, int, int], ...], ...]
-    """Sums of terms (register, mask, scale). A displacement is the same in every run, and is left out."""
+    exposes: tuple[tuple[Term, ...], ...]
+    """Sums of terms. A displacement is the same in every run, and is left out."""
+    masked_by: str = ""
+    """The mask register that says which memory it touches."""
+    sets_masks: tuple[tuple[str, Term | None], ...] = ()
+    """Each mask register that it writes, and from where if that is a general register."""
 
 
-def _term(name: str, scale: int = 1) -> tuple[int, int, int]:
-    if name in _REGISTERS:
-        return _REGISTERS.index(name), 2**64 - 1, scale
-    for whole in (f"r{name[1:]}", name.removesuffix("d")):
-        if name[0] in "er" and whole in _REGISTERS:
-            return _REGISTERS.index(whole), 2**32 - 1, scale
-    raise CouldNotCheck(f"cannot follow an address or a divisor in the register {name}")
-
-
-def _addressing_alike(code: bytes) -> bytes:
-    """A `vpxor` with the address registers of a VEX or EVEX instruction, of which Capstone lacks many."""
-    opcode = 4 if code[0] == _EVEX else 3
-    masked, in_memory = code[0] == _EVEX and code[3] & 7, code[opcode + 1] < 0xC0
-    if (masked and in_memory) or (code[1] & 7 == 2 and code[opcode] in _GATHERS_AND_SCATTERS):
-        raise CouldNotCheck(f"cannot tell what memory the instruction {code.hex()} touches")
-    return bytes([_VEX3, code[1] & 0xE0 | 1, 0x79, 0xEF]) + code[opcode + 1 :]
+def _term(register: int, scale: int = 1) -> Term:
+    info = iced.RegisterInfo(register)
+    if _NAMES[info.full_register] not in _REGISTERS or _NAMES[register] in ("ah", "bh", "ch", "dh"):
+        raise CouldNotCheck(f"cannot follow an address or a divisor in the register {_NAMES[register]}")
+    return _REGISTERS.index(_NAMES[info.full_register]), 2 ** (8 * info.size) - 1, scale
 
 
 @cache
 def decode(code: bytes) -> Instruction:
-    found = next(_decoder.disasm(code, 0, 1), None)
-    text = f"{found.mnemonic} {found.op_str}".strip() if found else code.hex()
-    if code[0] == _EVEX or (found is None and code[0] == _VEX3):
-        found = next(_decoder.disasm(_addressing_alike(code), 0, 1), None)
-    if found is None:
+    found = iced.Decoder(64, code).decode()
+    if found.is_invalid:
         raise CouldNotCheck(f"cannot decode the instruction {code.hex()}")
-    name, exposes = found.mnemonic, []
-    memory = [operand.mem for operand in found.operands if operand.type == x86.X86_OP_MEM]
-    for operand in memory if name not in ("lea", "nop") else ():
-        parts = ((operand.base, 1), (operand.index, operand.scale))
-        names = [(found.reg_name(register), scale) for register, scale in parts if register]
-        exposes.append(tuple(_term(*part) for part in names if part[0] not in ("rip", "riz", "eiz")))
-    registers = [found.reg_name(operand.reg) for operand in found.operands if operand.type == x86.X86_OP_REG]
+    text, info = f"{found:i}", iced.InstructionInfoFactory().info(found)
+    name, memory = text.partition(" ")[0], info.used_memory()
+    if "maskmov" in name:
+        raise CouldNotCheck(f"cannot tell what memory `{name}` touches")
+    exposes = [
+        tuple(_term(*part) for part in ((used.base, 1), (used.index, used.scale)) if part[0])
+        for used in memory
+    ]
+    operands = (i for i in range(found.op_count) if found.op_kind(i) == iced.OpKind.REGISTER)
+    registers = list(map(found.op_register, operands))
     if name in ("div", "idiv"):  # their time depends on their operands
-        exposes += [(_term(register),) for register in ("rax", "rdx", *registers)]
+        exposes += [(_term(register),) for register in (iced.Register.RAX, iced.Register.RDX, *registers)]
     elif name in ("bt", "btc", "btr", "bts") and memory:  # the bit's number is part of the address
         exposes += [(_term(register),) for register in registers]
-    elif name == "xlatb" or "maskmov" in name:
-        raise CouldNotCheck(f"cannot tell what memory `{name}` touches")
-    return Instruction(text, tuple(filter(None, exposes)))
+    general = [register for register in registers if iced.RegisterExt.is_gpr(register)]
+    source = _term(general[0]) if name.startswith("kmov") and general else None
+    written = (
+        used.register
+        for used in info.used_registers()
+        if iced.RegisterExt.is_k(used.register) and used.access != iced.OpAccess.READ
+    )
+    return Instruction(
+        text,
+        tuple(filter(None, exposes)),
+        _NAMES[found.op_mask] if found.has_op_mask and memory else "",
+        tuple((_NAMES[register], source) for register in written),
+    )
+
+
+def exposed(instruction: Instruction, registers: Sequence[int], masks: dict[str, int]) -> list[int]:
+    """What it shows to an observer. It keeps in `masks` the mask registers whose values are known."""
+
+    def value(*terms: Term) -> int:
+        return sum((registers[place] & mask) * scale for place, mask, scale in terms)
+
+    values = [value(*terms) for terms in instruction.exposes]
+    if instruction.masked_by:
+        if instruction.masked_by not in masks:
+            raise CouldNotCheck(f"cannot tell what memory `{instruction.text}` touches")
+        values.append(masks[instruction.masked_by])
+    for name, source in instruction.sets_masks:
+        masks.pop(name, None)
+        if source:
+            masks[name] = value(source)
+    return values
 
 
 def _become_tracee() -> None:
@@ -128,17 +148,17 @@ class Tracee:
             return None
         registers = (ctypes.c_uint64 * _REGISTER_WORDS)()
         trace: list[Step] = []
+        masks: dict[str, int] = {}
         while len(trace) < MAX_STEPS:
             if _ptrace(_GETREGS, self._pid, None, registers):
                 raise CouldNotCheck(f"cannot read the registers: {os.strerror(ctypes.get_errno())}")
             address = registers[_RIP]
-            text, exposes = self.instructions.get(address) or self._decode(address)
+            instruction = self.instructions.get(address) or self._decode(address)
             if not self._resume(_SINGLESTEP):
                 raise CouldNotCheck("the traced program ended inside a stretch")
-            if text == "int3":
+            if instruction.text == "int3":
                 return trace
-            values = [sum((registers[r] & mask) * scale for r, mask, scale in terms) for terms in exposes]
-            trace.append((address, registers[_RSP], *values))
+            trace.append((address, registers[_RSP], *exposed(instruction, registers[:], masks)))
         raise CouldNotCheck(f"a stretch is longer than {MAX_STEPS} instructions")
 
     def finish(self) -> str:
