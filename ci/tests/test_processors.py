@@ -61,7 +61,7 @@ def test_the_constant_time_of_an_emulated_backend_is_not_run(taucheck, tmp_path)
     assert [(r["target"], r["outcome"]) for r in evidence(tmp_path)] == [("avx512", "not run")]
 
 
-@pytest.mark.parametrize("command", [["bench", "--curve=gf283"], ["chain", "283", "--measure"]])
+@pytest.mark.parametrize("command", [["bench", "--curve=gf283"], ["chain", "--m=283", "--measure"]])
 def test_an_emulated_backend_is_never_timed(taucheck, command):
     done = taucheck(*command, "--target=pclmul", env=NO_CLMUL)
     assert done.returncode == 3
