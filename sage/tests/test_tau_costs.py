@@ -5,6 +5,7 @@ import re
 import tomllib
 from fractions import Fraction
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ import pytest
 from taucheck.model.coordinates.systems import System
 from taucheck.model.counting import Cost, Counter
 from taucheck.model.structures import curve
-from taucheck.model.tau import costs, multiply
+from taucheck.model.tau import costs, multiply, precompute, schemes
 from taucheck.model.tau.costs import Method, Prices, point_operations, precomputation
 
 PAGE = Path(__file__).parents[2] / "spec" / "costs.md"
@@ -155,9 +156,82 @@ def cells():
     return [*yu_xu_counts(), *yu_xu_expected(), *aranha_counts()]
 
 
+def listed():
+    return re.findall(
+        r"^\| `(.+?)` \| (.+?) \| (.+?) \| (Slip|Counting)\. .* \|$", PAGE.read_text(), re.MULTILINE
+    )
+
+
 def test_the_page_lists_exactly_the_cells_that_differ():
-    rows = re.findall(r"^\| `(.+?)` \| (.+?) \| (.+?) \| \w.* \|$", PAGE.read_text(), re.MULTILINE)
-    assert sorted(rows) == sorted(cell for cell in cells() if cell[1] != cell[2])
+    assert sorted(row[:3] for row in listed()) == sorted(cell for cell in cells() if cell[1] != cell[2])
+
+
+def recounted():
+    """The cells that differ in their counting, counted again in the way that the page says the paper does."""
+    yield "§B, ld, affine addition", point_operations("ld", 0)["affine addition"] + Cost(S=2)
+    for scheme, widths in (("solinas", (4, 5)), ("hmv", (4, 5, 6)), ("trost-xu", (4, 5, 6))):
+        for w in widths:
+            affine = sum(row.A.u == row.B.u == 1 for row in schemes.scheme(scheme, w))
+            cheaper = min((counted_scheme("ld", a, scheme, w) for a in (0, 1)), key=lambda cost: cost.M)
+            yield f"Table 16, {scheme}, w = {w}", cheaper + Cost(S=2 * affine)
+    for w in (7, 8):
+        pairs = (pair for pair in pairwise(schemes.scheme("yu-xu", w)) if precompute.is_pair(*pair))
+        negations = Cost(M=sum(first.A != second.A for first, second in pairs))
+        yield (
+            f"§B.2, yu-xu, w = {w}",
+            spelled([counted_scheme("ld", a, "yu-xu", w) - negations for a in (0, 1)]),
+        )
+    rows = schemes.scheme("trost-xu", 6)
+    projective = sum(precompute.is_pair(*pair) and pair[0].B.u != 1 for pair in pairwise(rows))
+    unit = point_operations("mu4", 0)
+    yield "§3, saving, trost-xu, w = 6", projective * (2 * unit["mixed addition"] - unit["P ± Q"])
+
+    unit, (table,) = point_operations("lambda", 0), (table for table in EXPECTED if table["table"] == 19)
+    saving = PRICES["0.5"].of(unit["addition"] - unit["mixed addition"])
+    for scheme in ("trost-xu", "yu-xu"):
+        for name, text in zip(table["curves"].split(), table[scheme][2].split(), strict=True):
+            m, w = int(name[-3:]), int(text.partition("(")[2][0])
+            pre = printed_scheme("lambda", 0, scheme, w)
+            cost = costs.expected(m, 0, Method("lambda", w, True, False), pre, PRICES["0.5"])
+            cost -= Fraction(m, w - 1) / 2 ** (w - 2) * saving
+            yield f"Table 19, {scheme}, S = 0.5, {name}", f"{decimal(cost)}({w})"
+
+    unit = point_operations("ld", 0)
+    yield "§3.4, projective", precomputation("ld", 0, "hmv", 5, "affine", pm=False) - 2 * unit["negation"]
+    yield "§3.4, affine", precomputation("ld", 0, "hmv", 5, "direct") - 6 * unit["affine τ"]
+    yield "§4.1, estimate", aranha_estimate() - 6 * unit["affine τ"]
+
+
+def test_each_difference_in_counting_gives_the_printed_figure():
+    again = {place: str(cost) for place, cost in recounted()}
+    printed = {place: text for place, text, _, kind in listed() if kind == "Counting"}
+    assert {place: again.get(place) for place in printed} == printed
+
+
+def test_each_slip_contradicts_the_paper_itself():
+    """Another place prints our figure, or the paper's own formulas and unit costs give it."""
+    own = {(place.partition(", ")[2], printed) for place, printed, _ in yu_xu_counts()}
+    own.add(("yu-xu, w = 7", str(by_unit_costs(7))))
+    derived = {place for place, _, _ in yu_xu_expected()}
+    for place, _, counted, kind in listed():
+        assert kind == "Counting" or place in derived or (place.partition(", ")[2], counted) in own, place
+
+
+def by_unit_costs(w):
+    """Yu and Xu's λ scheme at the prices of their appendix C, with none of our formulas."""
+    rows = schemes.scheme("yu-xu-lambda" if w in (6, 8) else "yu-xu", w)
+    images = [row for row in rows if row.B is None]
+    starts = sum(row.A.u not in {1, *(other.u for other in images)} for row in images)
+    pairs = sum(precompute.is_pair(*pair) for pair in pairwise(rows))
+    sums = len(rows) - len(images) - 2 * pairs
+    counts = {"4M+3S": 1, "5M+3S": starts, "3M+2S": len(images) - 2 - starts, "12M+5S": pairs, "8M+2S": sums}
+    tau = Cost(S=2 if w > 4 else 0)
+    return sum((n * Cost.parse(price) for price, n in counts.items()), tau)
+
+
+def test_the_papers_unit_costs_give_its_other_totals():
+    widths = (4, 5, 6, 8)
+    assert list(map(by_unit_costs, widths)) == [printed_scheme("lambda", 0, "yu-xu", w) for w in widths]
 
 
 def test_the_page_says_how_many_cells_agree():

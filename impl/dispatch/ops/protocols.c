@@ -1,9 +1,13 @@
 /* Arithmetic modulo n, and ECDH, ECDSA, DSTU 4145 and DER through the public functions. */
 #include <string.h>
 
+#include "fragments.h"
 #include "hmac.h"
 #include "public.h"
 #include "tau.h"
+#ifdef BEC_X86_VARIANTS
+#include "x86/sse2_integers.h"
+#endif
 
 static bec_status signature_result(bec_status status, const bec_call *call, const uint8_t *signature) {
     const size_t size = call->curve->order_bytes;
@@ -150,6 +154,34 @@ static bec_status binary(const bec_call *call) {
     return residue_result(call);
 }
 
+typedef void wide_product(uint64_t *, const uint64_t *, const uint64_t *);
+
+/* These functions need their result apart from their arguments. */
+static bec_status mul_wide(const bec_call *call) {
+    uint64_t product[2 * BEC_MAX_WORDS];
+    const size_t words = call->field->words;
+    const uint64_t *a = call->in[0]->integer.w, *b = call->in[1]->integer.w;
+    if (call->function == NULL)
+        bec_mw_mul(product, a, b, words);
+    else
+        ((wide_product *)call->function)(product, a, b);
+    bec_int_from_words(&call->out[0]->integer, product, 2 * words);
+    return BEC_OK;
+}
+
+static bool fixed_length(const bec_call *call) {
+    return call->field->words == BEC_FIXED_WORDS;
+}
+
+#ifdef BEC_X86_VARIANTS
+static bool fixed_length_on_x86(const bec_call *call) {
+    return fixed_length(call) && bec_with_clmul(call);
+}
+#endif
+
+#define MUL_WIDE(name, symbol) \
+    .op = "scalar.mul_wide", .variant = (name), .function = BEC_FUNCTION(wide_product, symbol)
+
 static bool splits(const bec_call *call) {
     return bec_on_koblitz(call) && call->field->m >= BEC_SPLIT_MIN_DEGREE;
 }
@@ -177,6 +209,13 @@ BEC_ROWS(protocols) = {
     {SCALAR(reduce, "scalar", unary)},
     {SCALAR(add, "residue residue", binary), .admit = admit_residues},
     {SCALAR(mul, "residue residue", binary), .admit = admit_residues},
+    {OPERATION("scalar.mul_wide", "residue residue", "integer"), .handler = mul_wide,
+     .admit = admit_residues},
+    {MUL_WIDE("classical", bec_mw_mul_classical), .applies = fixed_length},
+#ifdef BEC_X86_VARIANTS
+    {MUL_WIDE("sse2-operands", bec_mw_mul_sse2_operands), .applies = fixed_length_on_x86},
+    {MUL_WIDE("sse2-products", bec_mw_mul_sse2_products), .applies = fixed_length_on_x86},
+#endif
     {SCALAR(inv, "residue", unary), .admit = admit_unit},
     {OPERATION("scalar.recode", "scalar", "digits"), .handler = recode, .applies = splits},
     {.op = "scalar.recode", .variant = "libbec"},

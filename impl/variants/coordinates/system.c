@@ -316,6 +316,14 @@ void bec_system_mu_tau_bar_chain_vartime(const bec_curve *C, const bec_system *S
         known = mu_tau_bar(C, S, &chain[i], i == 0 ? &start : &chain[i - 1], signs[i], known);
 }
 
+bool bec_system_trost_xu_vartime(const bec_curve *C, const bec_system *S, bec_coords R[3],
+                                 const bec_coords *P) {
+    if (S->add_sub_mu_tau_affine == NULL || !is_finite(C, P))
+        return false;
+    S->add_sub_mu_tau_affine(C, &R[0], &R[1], P);
+    return is_finite(C, &R[1]) && attempt(C, S, S->mu_tau_bar, &R[2], &R[0]);
+}
+
 void bec_ladder_recover_vartime(const bec_curve *C, bec_affine *R, const bec_coords *P1, const bec_coords *P2,
                                 const bec_coords *P) {
     bec_coords A;

@@ -32,7 +32,7 @@ typedef struct bec_system {
     bec_unary_formula *frobenius, *frobenius_affine;
     bec_unary_formula *mu_tau_bar, *mu_tau_bar_affine, *neg_mu_tau_bar, *neg_mu_tau_bar_affine;
     bec_unary_formula *mu_tau_bar_chained;
-    bec_twice_formula *mu_tau_bar_twice_affine;
+    bec_twice_formula *mu_tau_bar_twice_affine, *add_sub_mu_tau_affine;
 } bec_system;
 
 extern const bec_system bec_system_affine, bec_system_ld, bec_system_ld_lazy, bec_system_ld_fong,
@@ -84,6 +84,11 @@ bec_system_unary bec_system_frobenius_affine_vartime; /* P is normalised, and so
 void bec_system_mu_tau_bar_chain_vartime(const bec_curve *C, const bec_system *S, bec_coords *chain,
                                          const bec_coords *P, const int *signs, size_t count,
                                          bool normalised);
+
+/* R = P + mu tau P, P - mu tau P and P - tau^2 P for a normalised P, by Trost and Xu's special formulas.
+ * Returns false if the system has none, or P is exceptional for them. */
+bool bec_system_trost_xu_vartime(const bec_curve *C, const bec_system *S, bec_coords R[3],
+                                 const bec_coords *P);
 
 /* The ladder works on abscissas {X, Z} by the formulas bec_formula_ladder_*, which have no exceptional input.
  * R = the point whose abscissa is P1, given that of P2 = P1 + P, where P = {x, y} is finite.

@@ -103,6 +103,7 @@ const bec_system bec_system_lambda = {
     HAS(LAMBDA, mu_tau_bar_affine),
     HAS(LAMBDA, mu_tau_bar_chained),
     HAS(LAMBDA, mu_tau_bar_twice_affine),
+    HAS(LAMBDA, add_sub_mu_tau_affine),
 };
 
 #define MU4_SYSTEM(label, ...)                                         \

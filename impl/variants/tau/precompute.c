@@ -107,7 +107,33 @@ static void sum(builder *T, const bec_scheme_row *row) {
     put(T, row->u, &A);
 }
 
+/* Which of P + tP, P - tP and P - t^2 P the row is but for its sign, with t = mu tau; or -1. */
+static int special_sum(const bec_scheme_row *row) {
+    if (abs(row->A.u) != 1 || row->A.power != 0 || abs(row->B.u) != 1)
+        return -1;
+    const bool alike = row->A.u == row->B.u;
+    return row->B.power == 1 ? !alike : row->B.power == 2 && !alike ? 2 : -1;
+}
+
+/* Trost and Xu's scheme begins with all three. */
+static void special_sums(builder *T) {
+    bec_coords R[3];
+    for (size_t i = 0; i < 3; i++) {
+        if (i >= T->row_count || special_sum(&T->rows[i]) < 0)
+            return;
+    }
+    if (!bec_system_trost_xu_vartime(T->C, T->S, R, &T->Q[0]))
+        return;
+    for (const bec_scheme_row *row = T->rows; row < T->rows + 3; row++) {
+        bec_coords Q = R[special_sum(row)];
+        if (row->A.u < 0)
+            bec_system_neg_vartime(T->C, T->S, &Q, &Q);
+        put(T, row->u, &Q);
+    }
+}
+
 static void projective(builder *T, bool pm) {
+    special_sums(T);
     for (size_t i = 0; i < T->row_count; i++) {
         const bec_scheme_row *row = &T->rows[i];
         if (has(T, row->u))

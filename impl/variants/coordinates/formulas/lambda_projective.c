@@ -223,3 +223,27 @@ void bec_formula_lambda_projective_mu_tau_bar_twice_affine(const bec_curve *C, b
     ADD(L2, L2, x);
     PUT4(R2, X2, L2, Z2, Z1);
 }
+
+/* P + mu tau P and P - mu tau P for an affine P, at the cost of Trost and Xu (2016). */
+void bec_formula_lambda_projective_add_sub_mu_tau_affine(const bec_curve *C, bec_coords *sum,
+                                                         bec_coords *difference, const bec_coords *P) {
+    const bec_field *F = C->field;
+    const bec_fe *x = &P->c[0], *lam = &P->c[1];
+    fe SX, A1, B, cube, X1, L1, Z1, X2, L2, Z2;
+    SQR(SX, x);
+    ADD(A1, SX, ONE);
+    ADD(B, A1, x);
+    SQR(B, B);
+    MUL(cube, x, SX);
+    MUL(Z1, A1, x);
+    MUL(Z2, B, A1);
+    MUL(Z2, Z2, x);
+    SQR(X2, B);
+    SQR(L2, SX);
+    sum_of_products(F, PLAIN, L2, cube, L2, Z2, lam);
+    SQR(X1, A1);
+    MUL(L1, Z1, lam);
+    ADD(L1, cube, L1);
+    PUT3(sum, X2, L2, Z2);
+    PUT3(difference, X1, L1, Z1);
+}

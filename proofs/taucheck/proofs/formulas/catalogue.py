@@ -5,7 +5,9 @@ from dataclasses import replace
 from taucheck.model.runtime import Element
 from taucheck.proofs.formulas.claims import (
     ADD,
+    ADD_MU_TAU,
     ADD_SUB,
+    ADD_SUB_MU_TAU,
     DIFFERENCE_IS_T,
     DOUBLE,
     DOUBLE_IS_T,
@@ -28,6 +30,7 @@ from taucheck.proofs.formulas.claims import (
     SAME,
     SECOND_IMAGE_IS_T,
     SUM_IS_T,
+    SUM_WITH_IMAGE_IS_T,
     TAU,
     Claim,
 )
@@ -141,6 +144,10 @@ _LAMBDA_PROJECTIVE = {
     "mu_tau_bar": Claim(MU_TAU_BAR, (LAMBDA,), (CHAINED,), (IMAGE_IS_T,)),
     "mu_tau_bar_chained": Claim(MU_TAU_BAR, (CHAINED,), (CHAINED,), (IMAGE_IS_T,)),
     "mu_tau_bar_affine": Claim(MU_TAU_BAR, (LAMBDA_AFFINE,), (CHAINED,), (IMAGE_IS_T,)),
+    "add_mu_tau": Claim(ADD_MU_TAU, (LAMBDA,), (LAMBDA,), (SUM_WITH_IMAGE_IS_T,)),
+    "add_sub_mu_tau_affine": Claim(
+        ADD_SUB_MU_TAU, (LAMBDA_AFFINE,), (LAMBDA, LAMBDA), (IMAGE_IS_T, SUM_WITH_IMAGE_IS_T)
+    ),
     "mu_tau_bar_twice_affine": Claim(
         MU_TAU_BAR_TWICE, (LAMBDA_AFFINE,), (CHAINED, CHAINED), (IMAGE_IS_T, SECOND_IMAGE_IS_T)
     ),
@@ -218,7 +225,7 @@ CLAIMS = {
     for name, claim in claims.items()
 }
 
-SAGE_ONLY = {"ladder.add"}
-"""In the C it is a part of the ladder's steps, and no function of its own."""
+SAGE_ONLY = {"ladder.add", "lambda_projective.add_mu_tau"}
+"""In the C each is a part of another formula, and no function of its own."""
 C_ONLY = {f"product.affine_{name}" for name in ("neg", "add", "double", "frobenius", "halve")}
 """These have cases, and are no bare formulas in Sage."""

@@ -51,6 +51,13 @@ MU_TAU_BAR_TWICE = Law(
     lambda g: (g.mu_tau_bar(g.P), g.mu_tau_bar(g.mu_tau_bar(g.P))),
     where="koblitz",
 )
+ADD_MU_TAU = Law("P + μτP", one_koblitz_point, lambda g: (g.one_plus_mu_tau(g.P),), where="koblitz")
+ADD_SUB_MU_TAU = Law(
+    "P + μτP and P − μτP",
+    one_koblitz_point,
+    lambda g: (g.one_plus_mu_tau(g.P), g.mu_tau_bar(g.P)),
+    where="koblitz",
+)
 HALVE = Law("P/2", one_point, SAME.results, halves=True)
 OTHER_HALF = Law("the other half", one_point, SAME.results, lambda g: (g.P, g.Q), halves=True)
 """From the abscissa of P and one half Q."""
@@ -89,6 +96,7 @@ DOUBLE_IS_T = Condition("2P = T", lambda g: g.double(g.P), order_two=True)
 SUM_IS_T = Condition("P + Q = T", lambda g: g.add(g.P, g.Q), order_two=True)
 DIFFERENCE_IS_T = Condition("P − Q = T", lambda g: g.sub(g.P, g.Q), order_two=True)
 IMAGE_IS_T = Condition("μτ̄P = T", lambda g: g.mu_tau_bar(g.P), order_two=True)
+SUM_WITH_IMAGE_IS_T = Condition("P + μτP = T", lambda g: g.one_plus_mu_tau(g.P), order_two=True)
 SECOND_IMAGE_IS_T = Condition("(μτ̄)²P = T", lambda g: g.mu_tau_bar(g.mu_tau_bar(g.P)), order_two=True)
 
 

@@ -89,6 +89,9 @@ class Group:
         """P − μτP, which defines μτ̄P."""
         return self.add(P, self.tau(P) if self.field.is_zero(self.a) else self.neg(self.tau(P)))
 
+    def one_plus_mu_tau(self, P: Affine) -> Affine:
+        return self.add(P, self.neg(self.tau(P)) if self.field.is_zero(self.a) else self.tau(P))
+
     def mu_tau_bar(self, P: Affine) -> Affine:
         """A closed form of `one_minus_mu_tau`, which needs fewer cases. A lemma proves that they agree."""
         if P is None or self.field.is_zero(P[0]):

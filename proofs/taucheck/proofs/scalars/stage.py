@@ -14,13 +14,14 @@ from taucheck.proofs.cache import cached
 from taucheck.proofs.kernels.stage import exporting_apart, flavour_of
 from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.programs import program_of
-from taucheck.proofs.scalars import bounds, digit_sets, lemmas, multiword, prover, sizes, steps
+from taucheck.proofs.scalars import bounds, digit_sets, lemmas, limbs, multiword, prover, sizes, steps
 from taucheck.proofs.scalars.prover import Contract
 from taucheck.proofs.scalars.sizes import Sizes
 from taucheck.proofs.solver import Solver
 from taucheck.spec.backends import cross_built
 from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.parameters import Curve
+from taucheck.spec.processor import ARCHITECTURE
 
 BY_Z3 = "a model, not the C; Z3"
 BY_ARITHMETIC = "a model with the C's constants and sizes; exact arithmetic"
@@ -36,9 +37,13 @@ def product_contracts(of: Sizes) -> list[Contract]:
     ]
 
 
-def variant_contracts(of: Sizes) -> list[Contract]:
+def variant_contracts(of: Sizes, target: str = "") -> list[Contract]:
     precisions = range(1, of["BEC_MAX_STEP_WORDS"] + 1)
-    return [*multiword.integer_contracts(of["BEC_INT_WORDS"]), *map(steps.variant_step, precisions)]
+    return [
+        *multiword.integer_contracts(of["BEC_INT_WORDS"]),
+        *map(steps.variant_step, precisions),
+        *limbs.contracts(x86=not target and ARCHITECTURE == "x86_64"),
+    ]
 
 
 def judge(subject: str, claim: str, method: str, conditions: bounds.Conditions, domain: str = "") -> Evidence:
@@ -204,7 +209,7 @@ def _jobs(settings: Settings, target: str, flavour: Flavour | None) -> list[Job]
     built = build(settings.selection.domains, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
     of = sizes.read(built.source)
     scalars = Scalars(exporting_apart(settings, target), built, of, target)
-    files = ((built.library, product_contracts(of)), (built.eval, variant_contracts(of)))
+    files = ((built.library, product_contracts(of)), (built.eval, variant_contracts(of, target)))
     return [
         *(
             Job("prove", contract.symbol, partial(scalars.function, file, contract.symbol))

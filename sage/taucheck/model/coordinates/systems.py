@@ -141,6 +141,12 @@ class System:
             chain.append(self._mu_tau_bar(Q, sign, normalised=normalised and not chain))
         return [Q[:size] for Q in chain]
 
+    def trost_xu(self, P: Coordinates) -> list[Coordinates] | None:
+        """P + μτP, P − μτP and P − τ²P = μτ̄(P + μτP) for a normalised P, if special formulas give them."""
+        both = self._attempt_pair(self.table.add_sub_mu_tau_affine, P)
+        third = both and self._attempt(self.table.mu_tau_bar, both[0])
+        return [*both, third[: len(P)]] if both and third else None
+
     def _mu_tau_bar(self, P: Coordinates, sign: int, *, normalised: bool) -> Coordinates:
         t, size = self.table, len(self.infinity)
         if len(P) > size:

@@ -49,6 +49,7 @@ class Table:
     neg_mu_tau_bar_affine: Formula | None = None
     mu_tau_bar_chained: Formula | None = None
     mu_tau_bar_twice_affine: Callable[..., Pair] | None = None
+    add_sub_mu_tau_affine: Callable[..., Pair] | None = None
 
 
 AFFINE = Table(
@@ -125,6 +126,7 @@ LAMBDA = replace(
     mu_tau_bar_affine=lambda_projective.mu_tau_bar_affine,
     mu_tau_bar_chained=lambda_projective.mu_tau_bar_chained,
     mu_tau_bar_twice_affine=lambda_projective.mu_tau_bar_twice_affine,
+    add_sub_mu_tau_affine=lambda_projective.add_sub_mu_tau_affine,
 )
 
 MU4 = Table(

@@ -22,6 +22,10 @@ def mul(C: Curve, a: int, b: int) -> int:
     return a * b % C.n
 
 
+def mul_wide(C: Curve, a: int, b: int) -> int:
+    return a * b
+
+
 def inv(C: Curve, a: int) -> int:
     return int(ZZ(a).inverse_mod(C.n))
 

@@ -46,9 +46,22 @@ def is_pair(first: Row, second: Row) -> bool:
     return first.A[1:] == second.A[1:] and first.B[1:] == second.B[1:]
 
 
+def _special_sums(S: System, rows: Scheme, P: Coordinates) -> Table:
+    """Trost and Xu's scheme begins with P + μτP, P − μτP and P − τ²P, but for their signs and their order."""
+    places = {
+        (Term(sign, 0, 1), Term(sign * other, power, 1)): i
+        for sign in (1, -1)
+        for i, (other, power) in enumerate(((1, 1), (-1, 1), (-1, 2)))
+    }
+    first = [(u, A.sign, places[A, B]) for u, A, B in rows[:3] if B and (A, B) in places]
+    if len(first) < 3 or not (R := S.trost_xu(P)):
+        return {}
+    return {u: R[i] if sign > 0 else S.neg(R[i]) for u, sign, i in first}
+
+
 def projective(S: System, rows: Scheme, P: Coordinates, *, pm: bool = True) -> Table:
     """With no inversion. P is affine and stays so; `pm` allows the (P ± Q)-operation."""
-    Q = {1: P}
+    Q = {1: P} | _special_sums(S, rows, P)
     value = _terms(S, Q, lambda u: u == 1)
     for row, following in zip(rows, (*rows[1:], None), strict=False):
         u, A, B = row

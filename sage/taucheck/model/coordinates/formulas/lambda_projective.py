@@ -119,6 +119,28 @@ def mu_tau_bar_twice_affine(C: Coefficients, P: Coordinates) -> Pair:
     return first, (A2**2, Z2 * lam + x, Z2, Z1)
 
 
+def add_mu_tau(C: Coefficients, P: Coordinates) -> Coordinates:
+    """P + μτP = ((x⁴ + x² + 1)/(x³ + x), λ + x⁶/(x⁶ + 1)), at the cost of Trost and Xu (2016)."""
+    X, L, Z = P
+    alpha = X * Z
+    SX = X**2
+    A1 = SX + Z**2
+    B = (A1 + alpha) ** 2
+    W = B * A1
+    return B**2, alpha * SX * SX**2 + X * W * L, W * alpha
+
+
+def add_sub_mu_tau_affine(C: Coefficients, P: Coordinates) -> Pair:
+    """P + μτP and P − μτP, for an affine P: `add_mu_tau` and equation 7 with Z = 1, and no product twice."""
+    x, lam, _ = P
+    SX = x**2
+    A1 = SX + 1
+    B = (A1 + x) ** 2
+    cube = x * SX
+    Z1, Z2 = A1 * x, B * A1 * x
+    return (B**2, cube * SX**2 + Z2 * lam, Z2), (A1**2, cube + Z1 * lam, Z1)
+
+
 def _mu_tau_bar_affine(C: Coefficients, P: Coordinates, beta: Element) -> Coordinates:
     x, lam, _ = P
     Z1 = x * beta + x
