@@ -244,6 +244,8 @@ def test_the_tree_of_a_multiplication_reaches_its_loop_and_the_kernels(overview)
     assert not [name for name in names if "variants/" in name]
     assert {step.entry.name for step in steps if step.relied_on} == {"tau_loop", "add_step"}
     assert of(overview, "tau_loop").sage[0].text.startswith("def tau_loop(")
+    for name in ("point.mul", "bec_point_mul"):
+        assert any(own.text.startswith("def affine_mul(") for own in of(overview, name).sage), name
 
 
 def test_a_kernel_shows_the_arithmetic_of_each_backend(overview):

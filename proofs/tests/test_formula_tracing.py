@@ -52,6 +52,15 @@ def test_every_compiled_formula_is_proved():
     assert named["lambda_add_mixed"].claim.startswith("if P ≠ O, T and Q ≠ O, T: gives P + Q")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["c2pnb176v1", "c2tnb191v3", "toy5k0"])
+def test_the_formulas_are_proved_for_even_degrees_large_cofactors_and_one_word(name):
+    jobs = stage.jobs(Settings(Selection.named([name]), ("portable",)))
+    records = [record for job in jobs for record in job.run()]
+    assert [r for r in records if not r.outcome.held] == []
+    assert ("bec_affine_halve" in {r.subject for r in records}) == (name == "toy5k0")
+
+
 def test_a_claim_whose_formula_is_not_found_fails(formulas):
     record = prover.none_missed("libbec", (f.key for f in formulas.values() if f.name != "lambda_double"))
     assert record.outcome is Outcome.FAILED

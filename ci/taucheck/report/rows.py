@@ -116,7 +116,7 @@ class Row:
         name = record.subject.partition(":")[0]
         targets = ["portable" if target == "libbec" else target for target in self.named("target")]
         if record.stage == "prove":
-            kernel = record.domain in {f.name for f in BUILT_IN.fields()}
+            kernel = record.domain.startswith("gf")
             prover = "kernels" if kernel else "formulas" if record.target in ("sage", "libbec") else "scalars"
             words = ["prove", "--no-cache"]
             if record.outcome.held and not record.method.startswith("whole function"):

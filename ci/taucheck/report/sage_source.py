@@ -12,7 +12,6 @@ from taucheck.impl.index import Item
 from taucheck.model import libbec, oracle, structures
 from taucheck.model.counting import Cost, Counter
 from taucheck.proofs.formulas.catalogue import CLAIMS
-from taucheck.proofs.formulas.group import Shape
 from taucheck.proofs.formulas.interpreted import formulas
 from taucheck.report.c_source import Excerpt
 from taucheck.spec.parameters import DATA, Curve
@@ -77,7 +76,7 @@ def of_formula(key: str) -> list[Excerpt]:
 
 
 def applies(key: str, curve: Curve) -> bool:
-    return Shape.of(curve) in CLAIMS[key].shapes
+    return CLAIMS[key].is_about(curve)
 
 
 @cache

@@ -16,6 +16,7 @@ from taucheck.proofs.formulas.group import (
 )
 from taucheck.proofs.formulas.program import Sizes
 from taucheck.proofs.formulas.representations import Representation, Values
+from taucheck.spec.parameters import Curve
 
 OPERANDS = ("P", "Q", "Q − P")
 """What a law's operands are called."""
@@ -124,6 +125,12 @@ class Claim:
     def shapes(self) -> list[Shape]:
         return [shape for shape in SHAPES if {self.where, self.law.where} - {None} <= shape.traits]
 
+    def is_about(self, curve: Curve) -> bool:
+        """A halving needs a half-trace, and that traces alone choose the half."""
+        return Shape.of(curve) in self.shapes and (
+            not self.law.halves or (curve.field.m % 2 == 1 and curve.h in (2, 4))
+        )
+
     @property
     def sizes(self) -> Sizes:
         inputs, outputs = (tuple(r.size for r in side) for side in (self.inputs, self.outputs))
@@ -155,6 +162,7 @@ class Claim:
                 found.append(f"{name} ≠ {', '.join(excluded)}")
         if self.law.halves:
             found.append("2Q = P" if self.law is OTHER_HALF else "P is twice a point")
+            found.append("m is odd and h is 2 or 4")
         return [*found, f"the last argument is {self.given_text}"] if self.given else found
 
     def __str__(self) -> str:

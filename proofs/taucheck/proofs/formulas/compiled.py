@@ -10,6 +10,7 @@ from taucheck.impl.index import KERNEL, Parameter
 from taucheck.model.runtime import Element
 from taucheck.model.structures import Curve
 from taucheck.proofs.formulas.algebra import Unproved
+from taucheck.proofs.formulas.catalogue import CLAIMS
 from taucheck.proofs.formulas.functions import Function
 from taucheck.proofs.formulas.group import Shape
 from taucheck.proofs.formulas.program import Program, Sizes, Step
@@ -228,7 +229,7 @@ class CompiledFormula:
 
     @property
     def curves(self) -> tuple[parameters.Curve, ...]:
-        return self.tracer.curves
+        return tuple(filter(CLAIMS[self.key].is_about, self.tracer.curves))
 
     @cached_property
     def uses(self) -> set[str]:

@@ -60,14 +60,17 @@ def _bodies(code: Index, formula: Item) -> Iterator[tuple[File, Node]]:
 
 
 def _is_handed_on(file: File, words: Node) -> bool:
-    """Whether a pointer to words goes straight to a kernel or a word routine."""
+    """Whether a pointer to words goes straight to a kernel or a word routine.
+
+    Or to a loop: the tracer has none, so a run that calls one has no proof.
+    """
     parent = words.parent
     while parent and parent.type in ("binary_expression", "parenthesized_expression"):
         parent = parent.parent
     if not (parent and parent.type == "argument_list" and parent.parent):
         return False
     callee = file.text_of(parent.parent.child_by_field_name("function"))
-    return callee in WORD_ROUTINES or bool(re.fullmatch(r"\w+->kernels->\w+", callee))
+    return callee in WORD_ROUTINES or bool(re.fullmatch(r"\w+->(kernels|loops)->\w+", callee))
 
 
 def _hidden(file: File, body: Node) -> Iterator[str]:

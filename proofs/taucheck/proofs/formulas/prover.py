@@ -29,7 +29,7 @@ def _selected(
     """A model is proved for every shape, unless the curves are narrowed. C is, for the curves that it has."""
     curves = settings.selection.curves
     every = only is None and set(curves) >= set(BUILT_IN.curves())
-    return [shape for shape in shapes if every or shape in map(Shape.of, only or curves)]
+    return [shape for shape in shapes if every or shape in map(Shape.of, curves if only is None else only)]
 
 
 def _record(subject: str, claim: str, shapes: Sequence[Shape], target: str, location: str) -> Evidence:
