@@ -205,7 +205,8 @@ class Description:
         found = self.counterpart[:1]
         for entry in self._served:
             if entry.op and not entry.variant and not found and (own := entry.op.variants.get("libbec")):
-                found += sage_source.of_hook(own.sage)[: MAX_EXCERPTS - 2]
+                inner = self.entries.functions.get(own.c)
+                found += Description(inner, self.entries).counterpart[: MAX_EXCERPTS - 2] if inner else ()
             if entry.op:
                 found += sage_source.of_hook(entry.variant.sage if entry.variant else entry.op.definition)
         return list(dict.fromkeys(found))[:MAX_EXCERPTS]
