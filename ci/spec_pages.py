@@ -56,7 +56,7 @@ def _table(head: str, rows: Iterable[Iterable[object]]) -> str:
 
 
 def _link(name: str) -> str:
-    return f"[`{name}`](#{name.replace('.', '')})"
+    return f"[`{name}`](#{name.replace('.', '').lower()})"
 
 
 def _polynomial(field: parameters.Field) -> str:

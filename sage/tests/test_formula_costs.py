@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from taucheck.model.coordinates.formulas import ladder
+from taucheck.model.coordinates.formulas import ladder, lambda_projective
 from taucheck.model.coordinates.systems import System, invert_all
 from taucheck.model.counting import Cost, Counter
 from taucheck.model.structures import curve
@@ -32,6 +32,7 @@ def cost(system, operation, which):
         "mu_tau_bar_twice": lambda: S.mu_tau_bar_chain(P, [1, 1]),
         "mu_tau_bar_thrice": lambda: S.mu_tau_bar_chain(P, [1, -1, 1]),
         "mu_tau_bar_twice_affine": lambda: S.mu_tau_bar_chain(p, [1, 1], normalised=True),
+        "add_mu_tau": lambda: lambda_projective.add_mu_tau(C, P),
         "from_point": lambda: S.from_point(C.G),
     }
     counter.take()
