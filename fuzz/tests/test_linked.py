@@ -138,7 +138,8 @@ def test_bad_usage_gets_one_line(taucheck, library, arguments, cause):
     assert (done.returncode, cause in done.stderr, len(done.stderr.splitlines())) == (2, True, 1)
 
 
-def test_a_linked_adapter_serves_diff_and_eval_and_may_use_a_system_library(taucheck, library, tmp_path):
+@pytest.mark.slow
+def test_a_linked_adapter_serves_the_other_commands_and_may_use_a_system_library(taucheck, library, tmp_path):
     if not Path("/usr/include/zlib.h").exists():
         pytest.skip("this machine has no zlib to link")
     options = [
@@ -147,6 +148,8 @@ def test_a_linked_adapter_serves_diff_and_eval_and_may_use_a_system_library(tauc
     options += ["--cflags", "-lz"]
     assert taucheck("eval", *options, "field.mul", "K-163", "3", "3").stdout == f"ok {5:042x}\n"
     assert taucheck("diff", *options, "--op", "field.mul").returncode == 0
+    assert taucheck("vectors", "export", "--curve", "gf163", "--out", "v").returncode == 0
+    assert taucheck("vectors", "run", "v", *options).returncode == 0
     done = taucheck("diff", *library("a.w[1] ^ b.w[1]", "a.w[1] | b.w[1]"), "--op", "field.add")
     assert (done.returncode, "wrong result" in done.stdout) == (1, True)
     assert taucheck("replay", *saved(tmp_path)).returncode == 1

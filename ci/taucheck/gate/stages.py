@@ -8,7 +8,7 @@ from pathlib import Path
 from taucheck.diff.scope import is_outside
 from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Settings
-from taucheck.spec.errors import BadInput, quoted
+from taucheck.spec.errors import BadInput, printable, quoted
 
 LIBBEC = {
     # Each stage's name, and the module that holds its `jobs(settings)`.
@@ -59,10 +59,12 @@ def run(stages: Sequence[str], settings: Settings, outside: Outside) -> list[Evi
 
     records: list[Evidence] = []
     if outside.contracts and "prove" in stages:  # first, so that a bad contract is refused at once
-        from taucheck.proofs.kernels.foreign import contract_jobs
+        from taucheck.proofs.kernels.foreign import contract_jobs, summary
 
         paths = dict.fromkeys(outside.contracts)
         records += runner.run_jobs([job for path in paths for job in contract_jobs(settings, path)])
+        for line in summary(records):
+            print(printable(line), flush=True)
     for name in filter(is_outside, settings.targets):
         from taucheck.gate import library
 

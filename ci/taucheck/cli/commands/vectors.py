@@ -51,6 +51,8 @@ def run(
     impl: options.Impl = None,
     known: options.Known = None,
     timeout: options.Timeout = None,
+    link: options.Link = None,
+    cflags: options.Cflags = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", metavar="FILE", help="Where to write the response to an ACVP prompt."),
