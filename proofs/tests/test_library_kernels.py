@@ -15,6 +15,7 @@ from taucheck.proofs.kernels.prover import Prover
 from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.x86.program import X86
 from taucheck.proofs.solver import Solver
+from taucheck.spec import processor
 from taucheck.spec.backends import AARCH64_BACKENDS, NATIVE_BACKENDS, backend_name
 from taucheck.spec.registry import BUILT_IN
 
@@ -46,6 +47,7 @@ def test_every_kernel_is_proved_and_has_its_place(targets):
             record = proved[f"bec_gf283_{backend}_{name}"]
             assert record.target == target
             assert record.figures["instructions"] > 0
+    assert "for a of degree below 283; c may start at a" in proved[f"bec_gf283_{backend}_sqrt"].claim
     assert {r.method for name, r in proved.items() if "reduce" in name} == {"Z3"}
     assert all(r.location.startswith("impl/") for r in proved.values())
 
@@ -68,7 +70,8 @@ def test_the_other_builds_are_proved_on_every_field(settings, flavour):
 
 
 def fault(file, old, new, backend, subject, detail, slow=True):
-    return pytest.param(file, old, new, backend, subject, detail, id=subject, marks=[pytest.mark.slow] * slow)
+    marks = [pytest.mark.slow] if slow else []
+    return pytest.param(file, old, new, backend, subject, detail, id=subject, marks=marks)
 
 
 @pytest.mark.parametrize(
@@ -119,6 +122,21 @@ def test_a_fault_in_the_source_is_found_and_placed(planted, file, old, new, back
     assert detail in record.detail
     assert subject in ("mul", "trace", "linear") or record.location.startswith(f"impl/{file}:")
     assert f"--impl={impl}" in record.reproduce
+
+
+@pytest.mark.parametrize("hidden", ["vpclmulqdq", "pclmulqdq"])
+def test_a_backend_that_the_processor_lacks_is_proved_and_its_fault_is_found(image, monkeypatch, hidden):
+    monkeypatch.setenv(processor.HIDE, hidden)
+    claim, function = (
+        library_claims(FIELD, "vpclmul")["mul_pair"],
+        image.function("bec_gf283_vpclmul_mul_pair"),
+    )
+    program = X86(image)
+    assert Prover(program, function.address, claim, Solver(), "").prove().outcome == Outcome.PROVED
+    product = next(i for i in program.instructions.values() if i.text.startswith("vpclmulqdq ymm"))
+    image.memory[product.after - 1 - elf.BASE] ^= 1  # another word of the operand
+    verdict = Prover(X86(image), function.address, claim, Solver(), "").prove()
+    assert (verdict.outcome, verdict.emulated) == (Outcome.FAILED, True)
 
 
 def test_missing_unclaimed_and_miswired_kernels_and_a_wrong_chain_fail(image, monkeypatch):

@@ -5,7 +5,6 @@ counts as absent.
 """
 
 import dataclasses
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -18,24 +17,18 @@ from taucheck.evidence import files
 from taucheck.evidence.record import Evidence
 from taucheck.evidence.stage import Settings
 from taucheck.runtime.cache import cache_directory
+from taucheck.runtime.digests import digest, source_digest
+from taucheck.spec import polynomials
 
 FORMAT = 1
 TOOLS = ("z3-solver", "capstone", "iced-x86", "pyelftools")
 
 
-def digest(parts: Iterable[bytes | str]) -> str:
-    state = hashlib.sha256()
-    for part in parts:
-        data = part.encode(errors="surrogateescape") if isinstance(part, str) else part
-        state.update(len(data).to_bytes(8, "little") + data)
-    return state.hexdigest()
-
-
 @cache
 def _prover() -> str:
     """The source of every prover, and the versions of the tools that they rest on."""
-    sources = sorted(p for p in Path(__file__).parent.rglob("*") if p.suffix in (".py", ".toml", ".c", ".h"))
-    return digest([*(path.read_bytes() for path in sources), *map(metadata.version, TOOLS)])
+    arithmetic = Path(polynomials.__file__).read_bytes()
+    return digest(source_digest(Path(__file__).parent), arithmetic, *map(metadata.version, TOOLS))
 
 
 def cached(
@@ -48,7 +41,7 @@ def cached(
     """
     if not settings.cache:
         return list(prove())
-    entry = cache_directory("proofs") / f"{digest([str(FORMAT), _prover(), *inputs])}.json"
+    entry = cache_directory("proofs") / f"{digest(FORMAT, _prover(), *inputs)}.json"
     if settings.smtlib is None and (records := _read(entry)):
         return records
     records = list(prove())

@@ -119,7 +119,7 @@ class _Claims:
             return [(g.and_(matrix[index], chosen[i]), 1 << 64 * j) for (i, j), index in places.items()]
 
         inputs = [Buffer("matrix", tuple(masks)), *self.inputs("a", m)]
-        return self.exact("c = the matrix applied to a, for every matrix", inputs, n, formula)
+        return self.exact("c = the matrix applied to a", inputs, n, formula)
 
     def shared_operand(self) -> Claim:
         inputs, f, m = self.inputs("abc", 64 * self.n), self.field.modulus, self.field.m
@@ -130,11 +130,25 @@ class _Claims:
         )
 
 
+def preconditions(claim: Claim) -> str:
+    """What a claim assumes, in words. They come from the very masks and aliases that the proof uses."""
+    kinds: dict[str, list[str]] = {}
+    for b in claim.buffers:
+        if b.is_input:
+            bits = sum(map(int.bit_count, b.masks))
+            plain = b.masks == low_bits(bits, b.words)
+            kinds.setdefault(f"of degree below {bits}" if plain else "of reduced images", []).append(b.name)
+    inputs = " and ".join(f"{', '.join(names)} {kind}" for kind, names in kinds.items())
+    shared = [f"{b.name} may start at {' or '.join(b.aliases)}" for b in claim.buffers if b.aliases]
+    overlap = [*shared, "no output overlaps a buffer otherwise"] if shared else []
+    return "; ".join([f"for {inputs}", *overlap])
+
+
 def library_claims(field: Field, backend: str) -> dict[str, Claim]:
     """The kernels that this field and backend must have, each with its contract."""
     c, n = _Claims(field), field.words
     a, ab, abcd = (c.inputs(names, 64 * n) for names in ("a", "ab", "abcd"))
-    full = c.reduction("c = a mod f, for any 2N words", 128 * n, 2 * n)
+    full = c.reduction("c = a mod f", 128 * n, 2 * n)
     claims = {
         "add": c.exact("c = a + b", ab, n, lambda g, x, y: polynomial(x) + polynomial(y)),
         "mul": c.modular("c = a·b mod f", ab, product),
@@ -150,16 +164,15 @@ def library_claims(field: Field, backend: str) -> dict[str, Claim]:
         "mul_ab_cd_pair": c.pair("r = a·b + c·d mod f", "abcd", _two_products, "r"),
         "mul_wide": c.exact("c = a·b in GF(2)[z]", ab, 2 * n, product),
         "sqr_wide": c.exact("c = a² in GF(2)[z]", a, 2 * n, square),
-        "normalize": c.reduction("c = a mod f, for any N words", 64 * n, n),
-        "reduce_loose": c.reduction("c ≡ a mod f, for any 2N words", 128 * n, 2 * n, loose=True),
+        "normalize": c.reduction("c = a mod f", 64 * n, n),
+        "reduce_loose": c.reduction("c ≡ a mod f, in N words", 128 * n, 2 * n, loose=True),
         "reduce": full,
         "reduce_shift": full,
     }
     if backend != "portable":
         claims["reduce_clmul"] = full
     if field.exponents == (283, 12, 7, 5, 0):
-        statement = f"c = a mod f, for a of degree below {FACTORED_BITS}"
-        claims["reduce_factored"] = c.reduction(statement, FACTORED_BITS, 2 * n)
+        claims["reduce_factored"] = c.reduction("c = a mod f", FACTORED_BITS, 2 * n)
     return claims
 
 

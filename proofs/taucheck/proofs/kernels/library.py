@@ -1,6 +1,5 @@
 """The evidence for one field and one backend of a built libbec."""
 
-import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,22 +9,22 @@ from pathlib import Path
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Settings
 from taucheck.impl.build import Build
-from taucheck.impl.index import Index, index
+from taucheck.impl.index import KERNEL, Index, index
 from taucheck.proofs.cache import cached
 from taucheck.proofs.kernels import inversion, tables
 from taucheck.proofs.kernels.claims import Claim
-from taucheck.proofs.kernels.contracts import library_claims
+from taucheck.proofs.kernels.contracts import library_claims, preconditions
 from taucheck.proofs.kernels.prover import Prover
 from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.executor import Program
 from taucheck.proofs.machine.memory import Stop, Unsupported
 from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.solver import Solver
-from taucheck.spec.backends import backend_name
+from taucheck.spec.backends import TABLE, backend_name, emulated
 from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.parameters import Field
 
-ALSO = "aliased or not, within its buffers, with no branch or address that depends on data"
+ALSO = "within its buffers, with no branch or address that depends on data"
 SYMBOLS = "comparison of the symbols with the claims"
 _ARITHMETIC = {"mul": "mul_wide", "sqr": "sqr_wide", "reduce_loose": "reduce"}
 """The backend's function that does a kernel's own work, where its name is not the kernel's."""
@@ -36,27 +35,15 @@ def _image(path: Path, _stamp: int) -> elf.Image:
     return elf.load(path)
 
 
-def table_members(source: Path) -> list[str]:
-    """The members of `bec_kernels`, in order."""
-    header = re.sub(r"/\*.*?\*/", "", (source / "src" / "kernels.h").read_text(encoding="utf-8"), flags=re.S)
-    body = header.partition("struct bec_kernels {")[2].partition("}")[0]
-    return [name for declaration in body.split(";") for name in re.findall(r"\*\s*(\w+)", declaration)[:1]]
-
-
-def source_place(source: Path, backend: str, kernel: str) -> str:
+def source_place(code: Index, backend: str, kernel: str) -> str:
     """Where the backend's arithmetic for a kernel is written, or else the kernel itself."""
-    name = _ARITHMETIC.get(kernel, kernel)
-    own = sorted((source / ("portable" if backend == "portable" else "simd")).glob("*.[ch]"))
-    searches = [
-        (own, rf"^(\w.* void|#define) (fe_{name}\b|FE\(_{name}\))"),
-        (sorted(source.glob("src/template/*.h")), rf"^(\w.* KERNEL\({kernel}\)(\(| =)|REDUCTION\({kernel},)"),
-    ]
-    for paths, pattern in searches:
-        for path in paths:
-            text = path.read_text(encoding="utf-8", errors="replace")
-            if match := re.search(pattern, text, re.MULTILINE):
-                return f"impl/{path.relative_to(source)}:{len(text[: match.end()].splitlines())}"
-    return ""
+    folder = TABLE[backend].source.partition("/")[0]
+    arithmetic = code.named(f"fe_{_ARITHMETIC.get(kernel, kernel)}")
+    own = [item for item in arithmetic if item.file.name.startswith(f"{folder}/")]
+    tables = (
+        item for file in code.files.values() for item in file.declarations if item.name == KERNEL + kernel
+    )
+    return own[0].place if own else code.locate(kernel) or next((item.place for item in tables), "")
 
 
 @dataclass(frozen=True)
@@ -88,14 +75,15 @@ class Instance:
                     "*", "the kernels are correct", "symbolic execution", Outcome.UNKNOWN, str(error)
                 )
             ]
-        members = table_members(self.build.source)
+        members = [member.name for member in self.code.kernels]
         key: list[bytes | str] = [image.digest, repr(self.field), self.target, *members]
         records = cached(
             self.settings, ["kernels", *key], lambda: self._from_code(program_of(image), members)
         )
         if self.backend in self.build.backends:
             key.append(self.build.eval.read_bytes())
-            records += cached(self.settings, ["tables", *key], lambda: self._tables(image))
+            built = cached(self.settings, ["tables", *key], lambda: self._tables(image))
+            records += (replace(record, emulated=emulated(self.target)) for record in built)
         else:
             reason = "this processor cannot run the backend, which builds its tables itself"
             records.append(
@@ -116,9 +104,8 @@ class Instance:
 
     def _placed(self, record: Evidence) -> Evidence:
         """Places are added after the cache, since a line can move while the code stays the same."""
-        source = self.build.source
         place = self.code.locate(record.subject) or source_place(
-            source, self.backend, record.subject.removeprefix(self.prefix)
+            self.code, self.backend, record.subject.removeprefix(self.prefix)
         )
         return replace(record, location=place, reproduce="" if record.outcome.held else self.reproduce)
 
@@ -144,9 +131,9 @@ class Instance:
 
     def _kernel(self, program: Program, name: str, address: int, claim: Claim) -> Evidence:
         verdict = Prover(program, address, claim, Solver.of(self.settings), self.prefix + name).prove()
-        statement = f"{claim.statement}; {ALSO}"
+        statement = f"{claim.statement}, {preconditions(claim)}; {ALSO}"
         record = self._record(name, statement, verdict.method, verdict.outcome, verdict.detail, verdict.count)
-        return replace(record, figures=verdict.figures)
+        return replace(record, figures=verdict.figures, emulated=verdict.emulated)
 
     def _wiring_fault(self, image: elf.Image, members: list[str], functions: dict[str, int]) -> str:
         """The rest of the library reaches a kernel through this table, so nothing unproved may be in it."""

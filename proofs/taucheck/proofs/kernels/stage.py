@@ -1,12 +1,12 @@
 """The kernel prover's jobs: one for each field and backend."""
 
 import shlex
-import subprocess
 from dataclasses import replace
 
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import RELEASE_CLANG, Flavour, aarch64_clang, build, flavour_for
 from taucheck.proofs.kernels.library import Instance
+from taucheck.runtime import children
 from taucheck.spec.backends import cross_built
 from taucheck.spec.errors import CouldNotCheck
 
@@ -17,11 +17,12 @@ def flavour_of(compiler: str | None, target: str = "") -> Flavour:
         return aarch64_clang() if cross_built(target) else RELEASE_CLANG
     flavour = flavour_for(target)
     if compiler == "gcc":
-        command = [str(flavour.compiler), "-dM", "-E", "-xc", "-"]
-        macros = subprocess.run(command, input=b"", capture_output=True).stdout
-        if b"__clang__" in macros or b"__GNUC__" not in macros:
+        macros = children.output([flavour.compiler, "-dM", "-E", "-xc", "-"])
+        if "__clang__" in macros or "__GNUC__" not in macros:
             variable = "TAUCHECK_AARCH64_CC" if flavour.aarch64 else "CC"
-            raise CouldNotCheck(f"the default compiler, {command[0]}, is not gcc; set {variable} to a gcc")
+            raise CouldNotCheck(
+                f"the default compiler, {flavour.compiler}, is not gcc; set {variable} to a gcc"
+            )
     return flavour
 
 
@@ -43,8 +44,8 @@ def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
         each: build(settings.selection.domains, ("bec_shared", "bec-eval"), flavour=each, impl=settings.impl)
         for each in dict.fromkeys(flavours.values())
     }
-    options = [f"--impl={settings.impl}"] * bool(settings.impl)
-    options += [f"--compiler={settings.compiler}"] * bool(settings.compiler)
+    chosen = {"--impl": settings.impl, "--compiler": settings.compiler}
+    options = [f"{name}={value}" for name, value in chosen.items() if value]
     found = []
     for field in fields:
         for target in settings.backends:

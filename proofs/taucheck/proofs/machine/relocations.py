@@ -41,7 +41,7 @@ _BRANCHES = {
 _IN_PAGE = {f"LDST{8 * size}_ABS_LO12_NC": size for size in (1, 2, 4, 8, 16)}
 _IN_PAGE |= {"ADD_ABS_LO12_NC": 1, "LD64_GOT_LO12_NC": 8}
 """The unit of an offset within a page."""
-_QUARTERS = {f"MOVW_UABS_G{i}{'_NC' * (i < 3)}": 16 * i for i in range(4)}
+_QUARTERS = {f"MOVW_UABS_G{i}{'_NC' if i < 3 else ''}": 16 * i for i in range(4)}
 
 
 def name(architecture: str, number: int) -> str:
@@ -54,7 +54,7 @@ def apply(kind: str, before: bytes, place: int, target: int, addend: int, got: i
         return b""
     if kind in _DATA:
         size, relative = _DATA[kind]
-        value = target + addend - place * relative
+        value = target + addend - (place if relative else 0)
         if size == 4 and value >> 31 not in (0, -1):
             return None
         return value.to_bytes(size, "little", signed=size == 4 or value < 0)

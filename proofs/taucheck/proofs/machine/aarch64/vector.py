@@ -64,7 +64,7 @@ def reverse_within(group: int, cpu: Cpu, d: Vec, s: Vec) -> None:
 def look_up(keep: bool, cpu: Cpu, d: Vec, table: tuple[Vec, ...], indices: Vec) -> None:
     """An index past the table gives 0 (tbl), or keeps the byte (tbx)."""
     g, entries = cpu.g, [entry for vector in table for entry in cpu.elements(vector)]
-    padded = entries + [0] * 16 * (len(table) == 3)
+    padded = entries + [0] * 16 if len(table) == 3 else entries
     pairs = zip(cpu.elements(indices), cpu.elements(d), strict=True)
     cpu.put_elements(
         d, [g.select(g.less(i, len(entries)), g.lookup(padded, i), e if keep else 0) for i, e in pairs]

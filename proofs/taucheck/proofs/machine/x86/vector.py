@@ -357,7 +357,7 @@ def _both(vex: bool) -> dict[str, Callable[..., None]]:
         "movsd": partial(move_scalar, 64, vex),
         "ptest": ptest,
     }
-    return {"v" * vex + name: meaning for name, meaning in table.items()}
+    return {f"v{name}" if vex else name: meaning for name, meaning in table.items()}
 
 
 TABLE: dict[str, Callable[..., None]] = {
