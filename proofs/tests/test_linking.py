@@ -148,7 +148,9 @@ def test_the_other_files_decide_it(make):
         "weak.o", "__attribute__((weak)) long g(void) { return 1; } long f(void) { return g() + 1; }"
     )
     strong = [make(f"strong{n}.o", f"long g(void) {{ return {n}; }}") for n in (5, 7)]
-    assert [result(paths, "f") for paths in ([default], [default, strong[0]])] == [2, 6]
+    assert result([default, strong[0]], "f") == 6
+    with pytest.raises(Unsupported, match="weak symbol g, which may be replaced"):
+        result([default], "f")
     with pytest.raises(Unsupported, match="several files define"):
         result([default, *strong], "f")
 

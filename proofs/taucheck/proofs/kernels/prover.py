@@ -116,12 +116,10 @@ class Prover:
     ) -> tuple[dict[str, Words], int]:
         if self._compares or not sharing:
             machine.apart = calling.apart(self.graph, self.claim, sharing)
-        follower = None if self.ours else Follower(machine, self.forms)
+        follower = None if self.ours else Follower(machine, self.forms, self._leaks)
         outputs = calling.execute(
             machine, self.entry, self.claim, contents, sharing, follower.call if follower else None
         )
-        if follower:
-            self._leaks |= follower.leaks
         if not sharing:
             regions = machine.memory.regions
             self._compares |= machine.compared

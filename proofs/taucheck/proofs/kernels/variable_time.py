@@ -15,7 +15,7 @@ from taucheck.proofs.machine.executor import Machine, State
 from taucheck.proofs.machine.flags import Flags
 from taucheck.proofs.machine.memory import INDEXES, Dependence, Fork, Unsupported
 from taucheck.proofs.machine.narrow import MOST_ATOMS, Atom, Narrow, above, coefficients, substitute
-from taucheck.proofs.machine.words import MEANING, Graph, Op, Value, Word, positions
+from taucheck.proofs.machine.words import LAYOUT, MEANING, Graph, Op, Value, Word, positions
 
 MOST_BRANCHES = 10_000
 DEEPEST = 300
@@ -71,9 +71,9 @@ class _Stretch:
 
 
 class Follower:
-    def __init__(self, machine: Machine, forms: Forms):
+    def __init__(self, machine: Machine, forms: Forms, leaks: dict[int, Dependence]):
         self.machine, self.g, self.forms, self.narrow = machine, machine.g, forms, machine.memory.narrow
-        self.leaks: dict[int, Dependence] = {}
+        self.leaks = leaks
         """By the instruction's address, in the order in which they were met."""
         self._meetings = 0
         self._open: list[Value] = []
@@ -111,10 +111,10 @@ class Follower:
 
     def _candidates(self, verb: str, pointer: Word) -> tuple[list[Atom], Words]:
         leak = Dependence(f"{verb} {INDEXES}", pointer)
+        if pointer.taint != LAYOUT:
+            self.leaks.setdefault(self.g.place, leak)
         if not (atoms := self.narrow.atoms(pointer)):
-            leak.args = (f"{leak}, and not on {MOST_ATOMS} bits or fewer",)
-            raise leak
-        self.leaks.setdefault(self.g.place, leak)
+            raise Unsupported(f"{leak}, and not through {MOST_ATOMS} bits or fewer")
         return atoms, list(self.narrow.rows(pointer))
 
     def load(self, pointer: Word, size: int, alignment: int) -> Words:

@@ -21,6 +21,8 @@ from taucheck.spec.errors import BadInput, quoted
 __all__ = ["BASE", "Files", "Image", "Linker", "Symbol", "load"]
 
 Definition = tuple[File, Entry]
+_UNDEFINED_BYTES = 256
+"""The room for the value of a variable that no file defines."""
 _RELRO = re.compile(r"\.data\.rel\.ro(\..*)?")
 """The writable sections that the loader protects before any code runs."""
 
@@ -131,8 +133,9 @@ class Linker:
 
     def fix(self, name: str, value: int) -> None:
         """Make a global a constant. Call it before anything is read."""
-        image, size = self.image, max(8, -(-value.bit_length() // 64) * 8)
+        image, size = self.image, max(4, -(-value.bit_length() // 32) * 4)
         if name not in self.files.definitions and self._is_used(name):
+            size = max(size, _UNDEFINED_BYTES)
             address = self._made[name] = image.reserve(size, 16)
         else:
             symbol = self.symbol(name)
@@ -185,6 +188,8 @@ class Linker:
                 raise _Undecided(f"the address of {entry.name}, which several files define")
             if found:
                 file, entry = found[0]
+                if entry.binding == WEAK and not file.shared and not _in_group(file, entry):
+                    raise _Undecided(f"the address of the weak symbol {entry.name}, which may be replaced")
             elif entry.name in self._made:
                 return self._made[entry.name]
             elif entry.binding == WEAK and not kind.endswith(("PLT32", "JUMP_SLOT", "26")):
