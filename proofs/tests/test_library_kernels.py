@@ -143,7 +143,7 @@ def test_missing_unclaimed_and_miswired_kernels_and_a_wrong_chain_fail(image, mo
     sqr, table = (image.symbol(f"bec_gf283_pclmul_{name}") for name in ("sqr", "instance"))
     image.symbols = [replace(s, name=s.name.replace("_pclmul_sqrt", "_pclmul_cube")) for s in image.symbols]
     struct.pack_into("<Q", image.memory, table.address - elf.BASE, sqr.address)
-    image.memory[image.symbol("plain_283").address - elf.BASE + 4] += 1  # the first step's squarings
+    image.memory[image.symbol("plain_gf283").address - elf.BASE + 4] += 1  # the first step's squarings
     monkeypatch.setattr(library, "_image", lambda *_: image)
     found = failures(evidence(replace(K283, targets=("pclmul",))))
     assert {name.removeprefix("bec_gf283_pclmul_"): r.detail[:20] for name, r in found.items()} == {
