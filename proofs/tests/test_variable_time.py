@@ -1,4 +1,4 @@
-"""Random programs that branch on data and index by it: what the follower makes of each is what it computes."""
+"""Random programs that branch on data and index by it, followed and then compared with the processor."""
 
 import itertools
 import random
