@@ -149,7 +149,8 @@ def test_a_linked_adapter_serves_the_other_commands_and_may_use_a_system_library
     assert taucheck("eval", *options, "field.mul", "K-163", "3", "3").stdout == f"ok {5:042x}\n"
     assert taucheck("diff", *options, "--op", "field.mul").returncode == 0
     assert taucheck("vectors", "export", "--curve", "gf163", "--out", "v").returncode == 0
-    assert taucheck("vectors", "run", "v", *options).returncode == 0
+    done = taucheck("vectors", "run", "v", *options)
+    assert (done.returncode, " on link:" in done.stdout, "portable" in done.stdout) == (0, True, False)
     done = taucheck("diff", *library("a.w[1] ^ b.w[1]", "a.w[1] | b.w[1]"), "--op", "field.add")
     assert (done.returncode, "wrong result" in done.stdout) == (1, True)
     assert taucheck("replay", *saved(tmp_path)).returncode == 1

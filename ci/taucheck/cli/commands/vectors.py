@@ -65,12 +65,11 @@ def run(
     from taucheck.gate import vector_files
 
     selection = options.selection(curves, params)
-    settings = Settings(
-        selection, launch.target_names(targets) or Settings().targets, impl=impl, directory=directory
-    )
+    names = launch.target_names(targets, link, cflags)
+    settings = Settings(selection, names or Settings.targets, impl=impl, directory=directory)
     options.check_writable(out)
     raise typer.Exit(
         vector_files.run(
-            paths, settings, known or (), timeout, out, narrowed=bool(curves), all_needed=bool(targets)
+            paths, settings, known or (), timeout, out, narrowed=bool(curves), all_needed=bool(names)
         )
     )
