@@ -117,6 +117,15 @@ def test_a_toy_curve_of_each_cofactor_class_is_valid_and_is_checked(kind, data):
     assert list(faults(curve)) == []
 
 
+def test_a_koblitz_curve_of_large_cofactor_is_recoded_modulo_delta_and_not_n():
+    curve = curve_over(BUILT_IN.find("gf:113,30,0"), 0, 1)
+    assert curve.h > 4
+    op = find_operation("scalar.recode")
+    case, other = (oracle.Case(op, curve, (k,)) for k in (2**100, 2**100 + curve.n))
+    assert case.judge(case.answer()) is None
+    assert case.judge(other.answer()) == "the digits do not sum to k modulo δ"
+
+
 def test_points_of_small_odd_order_are_among_the_inputs():
     """They pass a subgroup test that looks at traces only."""
     found = space(BUILT_IN.curve("c2tnb191v3"), 0)

@@ -6,7 +6,6 @@ from itertools import product
 from taucheck.model.libbec import tau
 from taucheck.model.runtime import ZZ
 from taucheck.model.structures import Curve, Refused
-from taucheck.model.tau.ring import eigenvalue
 from taucheck.spec.catalogue import Choice
 
 
@@ -74,13 +73,17 @@ def length(m: int) -> int:
 
 def recode(C: Curve, k: int) -> list[int]:
     """Odd digits u_i, as many for every k, with the sum of α(u_i)·τ^(4i) equal to k modulo δ."""
-    return tau.tau_recode(C, length(C.m), k % C.n if k >> 8 * C.field.params.bytes else k)
+    return tau.tau_recode(C, length(C.m), k % tau.norm_of_delta(C) if k >> 8 * C.field.params.bytes else k)
 
 
-def _value(C: Curve, digits: tuple[int, ...]) -> int:
-    s = C.mu * eigenvalue(C)  # Z[s]/δ is Z/n
-    alphas = (tau.ALPHA[u] for u in digits)
-    return sum((a0 + a1 * s) * pow(s, 4 * i, C.n) for i, (a0, a1) in enumerate(alphas)) % C.n
+def _sums_to(C: Curve, digits: tuple[int, ...], k: int) -> bool:
+    """δ divides r exactly if its norm divides both coordinates of r times its conjugate."""
+    r0 = r1 = 0
+    for u in reversed(digits):
+        a0, a1 = tau.ALPHA[u]
+        r0, r1 = 2 * r0 + 6 * r1 + a0, -3 * r0 - r1 + a1  # s⁴ = 2 − 3s
+    (d0, d1), r0, norm = tau.delta(C), r0 - k, tau.norm_of_delta(C)
+    return (r0 * (d0 + d1) + 2 * r1 * d1) % norm == 0 == (r1 * d0 - r0 * d1) % norm
 
 
 def judge_recoding(
@@ -89,4 +92,4 @@ def judge_recoding(
     (k,), (digits,) = args, results
     if len(digits) != length(C.m) or any(u not in tau.ALPHA for u in digits):
         return f"the digits are not {length(C.m)} odd numbers from -15 to 15"
-    return None if _value(C, digits) == k % C.n else "the digits do not sum to k modulo δ"
+    return None if _sums_to(C, digits, k) else "the digits do not sum to k modulo δ"

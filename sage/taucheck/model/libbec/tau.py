@@ -40,10 +40,17 @@ def delta(C: Curve) -> Pair:
     return d0, C.mu * d1
 
 
+def norm_of_delta(C: Curve) -> int:
+    """The number of points, over the 2 or 4 that GF(2) has. For those cofactors, it is n."""
+    d0, d1 = delta(C)
+    return d0 * d0 + d0 * d1 + 2 * d1 * d1
+
+
 def _inverse(C: Curve, fraction: int) -> list[int]:
-    """2^fraction/δ, rounded toward zero. 1/δ is its conjugate over n."""
+    """2^fraction/δ, rounded toward zero. 1/δ is its conjugate over its norm."""
+    norm = norm_of_delta(C)
     return [
-        (c << fraction) // C.n if c > 0 else -((-c << fraction) // C.n) for c in ring.conjugate(1, delta(C))
+        (c << fraction) // norm if c > 0 else -((-c << fraction) // norm) for c in ring.conjugate(1, delta(C))
     ]
 
 
