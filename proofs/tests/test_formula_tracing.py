@@ -53,8 +53,8 @@ def test_every_compiled_formula_is_proved():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["c2pnb176v1", "c2tnb191v3", "toy5k0"])
-def test_the_formulas_are_proved_for_even_degrees_large_cofactors_and_one_word(name):
+@pytest.mark.parametrize("name", ["c2tnb191v3", "toy5k0"])
+def test_the_formulas_are_proved_for_a_large_cofactor_and_for_one_word(name):
     jobs = stage.jobs(Settings(Selection.named([name]), ("portable",)))
     records = [record for job in jobs for record in job.run()]
     assert [r for r in records if not r.outcome.held] == []

@@ -59,7 +59,7 @@ def sources() -> dict[str, list[str]]:
     """The other files and folders that the pages link to, each with the files to show."""
     found = {}
     for file in (*pages(), *errata()):
-        for name in (_target(file, link).partition("#")[0] for link in _links(_tokens(file))):
+        for name in (_target(file, link).partition("#")[0] for link in _links(_read(file))):
             path = resources.path(name)
             if name in (ERRATA, *pages(), *errata()) or name.startswith("..") or ":" in name:
                 continue
@@ -71,7 +71,7 @@ def sources() -> dict[str, list[str]]:
 
 
 def headings(file: str) -> list[str]:
-    return [text.content for mark, text in pairwise(_tokens(file)) if mark.type == "heading_open"]
+    return [text.content for mark, text in pairwise(_read(file)) if mark.type == "heading_open"]
 
 
 def _anchor(heading: str) -> str:
@@ -92,6 +92,10 @@ def address(link: str) -> str:
 
 def _tokens(file: str) -> list[Token]:
     return _MARKDOWN.parse(resources.path(file).read_text(encoding="utf-8-sig"))
+
+
+_read = cache(_tokens)
+"""For those who only look: rendering changes the tokens."""
 
 
 def title(file: str) -> str:
