@@ -175,6 +175,21 @@ def test_a_finding_and_the_evidence_carry_the_curve(cli, script, mine, tmp_path)
     assert not stale.provenance.source["catalogue"]
 
 
+@pytest.mark.slow
+def test_an_outside_target_is_fuzzed_where_libbec_cannot_be_built(cli, script):
+    target = script("""
+        import sys
+        for line in sys.stdin:
+            op, _, *args = line.split()
+            a, b = (int(arg, 16) for arg in args) if op == "field.add" else (1 << 128, 0)
+            print("refused" if (a | b) >> 128 else f"ok {a ^ b if a >> 64 != 2**64 - 1 else a:x}", flush=True)
+        """)
+    result = cli("fuzz", "--target", target, "--curve", "gf128", "--op", "field.add", "--time", 20)
+    assert result.status == 1
+    assert "field.add gf128 ffffffffffffffff" in result.out
+    assert "1 finding(s)" in result.out
+
+
 def test_openssl_is_given_a_users_parameters(cli, mine):
     line = "point.mulgen mine 1234"
     expected = cli("eval", "--params", mine, line).out

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from taucheck.constant_time import adapter
-from taucheck.diff import campaign, findings, launch, linked, stage, support
+from taucheck.diff import campaign, findings, launch, stage, support
 from taucheck.diff.comparison import Options
 from taucheck.diff.known import Difference
 from taucheck.diff.launch import Launcher
@@ -84,13 +84,7 @@ def _constant_time(library: _Library) -> Iterable[Evidence]:
 def _fuzz(library: _Library) -> Iterator[Evidence]:
     scope = Scope.named({op.name: None for op, _ in library.subjects})
     seconds, outside = library.seconds("fuzz") or FUZZ_SECONDS, library.outside
-    settings, name = library.narrowed, library.launcher.name
-    if not name.startswith(linked.PREFIX):  # libbec's coverage guides the search
-        yield from (replace(r, target=name) for r in runner.beyond_libbec("fuzz", settings.selection))
-        settings = replace(settings, selection=settings.selection.within_libbec())
-        if not any(domain in settings.selection.domains for _, domain in library.subjects):
-            return
-    plan = Campaign(settings, scope, seconds=seconds, timeout=outside.timeout)
+    plan = Campaign(library.narrowed, scope, seconds=seconds, timeout=outside.timeout)
     result = campaigns.run(plan := campaigns.prepared(plan, outside.known), jobs=1)
     if result.interrupted:
         raise KeyboardInterrupt

@@ -19,6 +19,7 @@ from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
 from taucheck.spec.catalogue import Operation
 from taucheck.spec.errors import BadInput, CouldNotCheck
 from taucheck.spec.parameters import Domain
+from taucheck.spec.registry import BUILT_IN
 
 Subject: TypeAlias = tuple[Operation, Domain]
 Suspect: TypeAlias = tuple[str, tuple[str, ...]]
@@ -77,6 +78,8 @@ class Campaign:
                 answers = support.typical_answers(target, self.scope.questions(selection, outside=True))
                 return [(request.op, request.domain) for request, a in answers if not is_unsupported(a)]
         targets = self.settings.targets or NATIVE_BACKENDS
+        if not self.followers:
+            selection = selection.within_libbec()
         return [
             (op, domain)
             for op, domain in self.scope.questions(selection, outside=any(map(is_outside, targets)))
@@ -92,7 +95,10 @@ class Campaign:
         followers = tuple(
             launch.prepare(n, settings.selection, settings.impl, self.timeout) for n in self.followers
         )
-        built, named = builds.sanitized(settings.selection.domains, settings.impl), settings.backends
+        domains = settings.selection.domains
+        if followers and not settings.selection.within_libbec().domains:
+            domains = BUILT_IN.fields()[:1]  # the fuzz target needs some field to be built with
+        built, named = builds.sanitized(domains, settings.impl), settings.backends
         if followers:
             return Programs(built, built.backends[-1:], followers)
         if missing := [name for name in named if name not in built.backends]:

@@ -110,13 +110,17 @@ class Judge:
 
     def _weigh_fully(self, index: int, request: Request, replies: Iterable[tuple[int, str]]) -> None:
         case = Case(request.op, request.domain, request.args)
-        for backends, text in replies:
+        for backends, text in replies if self._subject_has(request) else ():
             answer = read_answer(text, request.op)
             for backend, target in enumerate(self._targets):
                 if backends >> backend & 1 and self._is_wrong(target, index, request, case, answer):
                     self._condemn(Lane(index, backend), request, answer, self._recent)
         for follower in self._followers:
             self._consult(follower, index, request, case)
+
+    def _subject_has(self, request: Request) -> bool:
+        """Where libbec cannot be built, the mutator works unguided, for the followers alone."""
+        return not self._followers or not request.domain.beyond_libbec
 
     def _is_wrong(self, target: Target, index: int, request: Request, case: Case, answer: Answer) -> bool:
         """It counts the answer too."""
@@ -135,7 +139,7 @@ class Judge:
         """Put the request of an earlier finding, which the plan must have a form for, to every target."""
         head = f"{request.name} {request.domain.name}"
         index, form = next((i, form) for i, form in enumerate(self.plan.forms) if form.head == head)
-        for backend, target in enumerate(self._targets):
+        for backend, target in enumerate(self._targets if self._subject_has(request) else ()):
             lane = Lane(index, backend)
             if self.plan.backends[backend] not in form.backends or self.enough or self.shared.muted(lane):
                 continue
