@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "bec_backends.h"
 #include "curve.h"
 
 enum { CALLS = 2000, SAMPLES = 101, CHAINS = 8 };
@@ -69,8 +70,7 @@ static int first_use(size_t index, bec_backend backend) {
 }
 
 int main(void) {
-    const bec_backend best = bec_backend_resolve(BEC_BACKEND_AUTO);
-    for (int backend = BEC_BACKEND_PORTABLE; backend <= (int)best; backend++) {
+    for (int backend = BEC_BACKEND_PORTABLE; backend <= BEC_BACKEND_COUNT; backend++) {
         int status = 0;
         for (size_t i = 0; status == 0; i++) {
             const pid_t child = fork();
@@ -80,7 +80,7 @@ int main(void) {
                 return 1;
         }
     }
-    for (int backend = BEC_BACKEND_PCLMUL; backend <= (int)best; backend++) {
+    for (int backend = BEC_BACKEND_PCLMUL; backend <= BEC_BACKEND_COUNT; backend++) {
         const bec_field *F;
         for (size_t i = 0; (F = bec_field_at(i, (bec_backend)backend)) != NULL; i++) {
             const bec_kernels *k = F->kernels;

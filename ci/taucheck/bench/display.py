@@ -44,7 +44,7 @@ def show(timings: Sequence[Timing]) -> None:
     if not console.is_terminal:
         console.width = 200
     found = {(t.op, t.curve, t.target): t for t in timings}
-    targets = list(dict.fromkeys(t.target for t in timings if not t.target.endswith(BASELINE)))
+    targets = list(dict.fromkeys(t.target for t in timings if not t.of_baseline))
     names = list(dict.fromkeys((t.op, t.curve) for t in timings))
 
     times = _table("operation", "curve", *targets)

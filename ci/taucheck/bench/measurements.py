@@ -20,7 +20,7 @@ BYTES = "bytes"
 
 def of_bench(timings: Iterable["Timing"], rounds: int, seed: int) -> Iterator[Evidence]:
     claim, method = "the results that were timed are right", "median time of one call"
-    for t in (t for t in timings if not t.target.endswith(" baseline")):
+    for t in (t for t in timings if not t.of_baseline):
         figures = {PICOSECONDS: round(1000 * t.ns), SPREAD: round(1000 * t.spread)}
         yield Evidence(
             BENCH, t.op, claim, method, Outcome.PASSED, t.curve, t.target, rounds, seed, figures=figures

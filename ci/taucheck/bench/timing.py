@@ -32,6 +32,10 @@ class Timing:
     over: dict[str, Speedup] = field(default_factory=dict)
     """A backend's speed-ups over the peers, the next slower backend, and itself in the other build."""
 
+    @property
+    def of_baseline(self) -> bool:
+        return self.target.endswith(BASELINE)
+
 
 def _ask(process: LineProcess, row: Row, lines: Sequence[str]) -> list[str]:
     replies = process.exchange(lines)

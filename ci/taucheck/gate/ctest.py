@@ -74,7 +74,9 @@ def _jobs(
         running = on_processor() if name in _OF_THE_BINARY else built.backends
         if backends := [backend for backend in settings.backends if backend in running]:
             only = [*(curve.name for curve in curves), *backends]
-            found.append(Job(STAGE, f"{name}, {method}", partial(_run, built, name, method, only)))
+            emulated = ", ".join(backend for backend in backends if backend in built.emulates)
+            label = f"{method}, with {emulated} emulated" if emulated else method
+            found.append(Job(STAGE, f"{name}, {method}", partial(_run, built, name, label, only)))
     return found
 
 

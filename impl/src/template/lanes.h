@@ -2,7 +2,8 @@
  *
  *   fev, fev_wide, fev_mask and their arithmetic, as for `fe`
  *   fev_join(c, lanes) and fev_split(lanes, a), between an fev and an array of LANES elements
- *   fev_mask_equal(values, value): all ones in each lane whose entry of `values` is `value`
+ *   fev_mask_equal(values, value): all ones in each lane whose entry of `values` is `value`; all below 64
+ *   with four lanes, fev_mix as in ladder_lanes.h
  *
  * With one lane they are the single element's. */
 #if LANES == 1
