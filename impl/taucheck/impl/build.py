@@ -234,7 +234,7 @@ def build(
                 "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
                 "BEC_TOOLS": "ON",
                 "BEC_WERROR": "ON" if strict else "OFF",
-                "BEC_FIELDS": ";".join(fields),
+                "BEC_FIELDS": ";".join(f.removeprefix("gf") for f in fields),  # as release 0.1.0 has them
                 "BEC_CURVES": ";".join(d.name for d in special if isinstance(d, Curve)),
                 "BEC_PARAMETERS": _more_parameters(directory, source, special),
                 "BEC_EXTRA_DIRS": ";".join(map(str, flavour.extra)),
