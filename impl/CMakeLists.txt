@@ -6,6 +6,7 @@ set(BEC_CURVES "" CACHE STRING "Names of the curves to compile in; with no field
 set(BEC_PARAMETERS "" CACHE FILEPATH "A header like src/parameters.h with further fields and curves")
 mark_as_advanced(BEC_PARAMETERS)
 option(BEC_SIMD "Compile the SIMD backends of the target processor" ON)
+option(BEC_SMALL "Spend time to save memory: the portable backend, the ladder and no tables" OFF)
 option(BEC_TOOLS "Also build the papers' variants, the dispatcher, the benchmarks and the tests" OFF)
 option(BEC_INSTALL "Install the libraries, the header and the package files" ${PROJECT_IS_TOP_LEVEL})
 option(BEC_CHECKING "Assert the internal headers' contracts; for tests only, as it is not constant time" OFF)
@@ -22,14 +23,15 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+get_property(has_shared GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS) # bare metal has not
+set(CMAKE_POSITION_INDEPENDENT_CODE ${has_shared})
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wmissing-prototypes -Wundef
                         $<$<BOOL:${BEC_WERROR}>:-Werror>)
     # The stack bound and the constant-time checks are about optimised code, so a parent project's Debug build gets
     # it too; only the build type None leaves the choice to CMAKE_C_FLAGS. Whatever gains from unrolling asks for it,
     # and -O3 would only make the library larger and slower to build.
-    add_compile_options($<$<NOT:$<CONFIG:None>>:-O2>)
+    add_compile_options($<$<NOT:$<CONFIG:None>>:$<IF:$<BOOL:${BEC_SMALL}>,-Os,-O2>>)
 endif()
 
 include(GNUInstallDirs)

@@ -15,6 +15,8 @@ static struct {
 #define PAIR(i) s->pairs[i]
 #define A(i) (&s->a[i])
 
+static _Alignas(64) uint64_t any_matrix[BEC_MATRIX_WORDS(BEC_MAX_DEGREE)];
+
 #define EACH_KERNEL(X)                                                \
     X(add, OUT, A(0)->w, A(1)->w)                                     \
     X(mul, OUT, A(0)->w, A(1)->w)                                     \
@@ -22,7 +24,7 @@ static struct {
     X(sqr4, OUT, A(0)->w)                                             \
     X(sqrt, OUT, A(0)->w)                                             \
     X(trace, A(0)->w)                                                 \
-    X(linear, OUT, bec_halftrace_matrix(F), A(0)->w)                  \
+    X(linear, OUT, any_matrix, A(0)->w)                               \
     X(mul_ab_ac, results.c.w, results.d.w, A(0)->w, A(1)->w, A(2)->w) \
     X(mul_ab_cd, OUT, A(0)->w, A(1)->w, A(2)->w, A(3)->w)             \
     X(mul_pair, OUT, PAIR(0), PAIR(1))                                \

@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/bec")
-install(TARGETS bec bec_static bec_shared EXPORT bec)
+install(TARGETS bec ${bec_libraries} EXPORT bec)
 install(FILES include/bec.h TYPE INCLUDE)
 install(EXPORT bec NAMESPACE bec:: FILE bec-config.cmake DESTINATION "${package_directory}")
 write_basic_package_version_file(bec-config-version.cmake COMPATIBILITY AnyNewerVersion)

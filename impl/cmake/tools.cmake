@@ -3,6 +3,9 @@
 find_package(Threads REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
+# For the programs that taucheck compiles itself.
+file(GENERATE OUTPUT generated/definitions CONTENT "$<TARGET_PROPERTY:bec_internal,INTERFACE_COMPILE_DEFINITIONS>")
+
 # The library as the tools link it: the product, or a copy with the backends of BEC_EMULATE over SIMDe.
 if(BEC_EMULATE)
     add_library(bec_tested STATIC src/backend.c ${tested_objects}
@@ -20,6 +23,9 @@ endif()
 # The papers' algorithms, compiled once over the run-time kernels. Those for x86 need what `pclmul` needs.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS variants/*.c)
 list(FILTER sources EXCLUDE REGEX "/variants/x86/[^/]*$")
+if(BEC_SMALL) # they use what the library leaves out
+    list(APPEND sources src/tau.c src/matrices.c)
+endif()
 add_library(bec_variants STATIC ${sources})
 if(BEC_X86)
     file(GLOB sources CONFIGURE_DEPENDS variants/x86/*.c)

@@ -21,11 +21,17 @@
 extern "C" {
 #endif
 
-#ifdef __GNUC__
+#if defined(_WIN32) && defined(BEC_BUILDING)
+#define BEC_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define BEC_API __attribute__((visibility("default")))
-#define BEC_CHECK __attribute__((warn_unused_result))
 #else
 #define BEC_API
+#endif
+
+#ifdef __GNUC__
+#define BEC_CHECK __attribute__((warn_unused_result))
+#else
 #define BEC_CHECK
 #endif
 

@@ -9,7 +9,7 @@
 enum { BEC_EACH_CURVE(INDEX) PAST_THE_LAST };
 
 #define FIELD_HANDLE(id, lower) BEC_PASTE(BEC_PASTE(bec_field_, BEC_##id##_FIELD), _##lower)
-#define TABLE_WORDS(id) BEC_BASE_TABLE_WORDS(BEC_PARAMETER(BEC_##id##_FIELD, DEGREE))
+#define TABLE_WORDS(id) (BEC_SMALL ? 1 : BEC_BASE_TABLE_WORDS(BEC_PARAMETER(BEC_##id##_FIELD, DEGREE)))
 
 /* A table's memory stays untouched, and so costs nothing, until the table is first used. */
 #define DEFINE_HANDLE(id, lower, UPPER)                                              \

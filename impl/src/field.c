@@ -33,7 +33,7 @@ void bec_fe_encode(const bec_field *F, uint8_t *bytes, const bec_fe *a) {
 /* c = a^(2^k), using the first `tables` matrices, the highest power first, down to number `last`. */
 static void square_repeatedly(const bec_field *F, bec_fe *c, const bec_fe *a, unsigned k, unsigned tables,
                               unsigned last) {
-    for (unsigned table = tables; table >= last && table > 0; table--) {
+    for (unsigned table = tables; !BEC_SMALL && table >= last && table > 0; table--) {
         for (; k >= F->powers[table - 1]; k -= F->powers[table - 1], a = c)
             F->kernels->linear(c->w, bec_power_matrix(F, table - 1), a->w);
     }

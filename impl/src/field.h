@@ -20,7 +20,7 @@ typedef struct bec_chain_step {
     uint16_t raised, other, squarings, table;
 } bec_chain_step;
 
-#define BEC_MAX_CHAIN_STEPS 20
+#define BEC_MAX_CHAIN_STEPS (BEC_SMALL ? 13 : 20)
 
 typedef struct bec_chain {
     const bec_chain_step *steps;

@@ -8,7 +8,14 @@
 enum { BEC_EACH_FIELD(INDEX) FIELD_COUNT };
 
 /* A matrix's memory stays untouched, and so costs nothing, until the matrix is first used. */
-#define MATRICES_WORDS(id) ((BEC_COUNT(powers_##id) + 1) * BEC_MATRIX_WORDS(BEC_##id##_DEGREE))
+#define MATRICES_WORDS(id) \
+    (BEC_SMALL ? 1 : (BEC_COUNT(powers_##id) + 1) * BEC_MATRIX_WORDS(BEC_##id##_DEGREE))
+
+#if BEC_SMALL
+#define DEFAULT_CHAIN(id) BEC_##id##_PLAIN_CHAIN
+#else
+#define DEFAULT_CHAIN(id) BEC_##id##_TABLED_CHAIN
+#endif
 
 #define DEFINE_HANDLE(id, lower, UPPER)                                            \
     extern const bec_instance bec_##id##_##lower##_instance;                       \
@@ -27,13 +34,13 @@ enum { BEC_EACH_FIELD(INDEX) FIELD_COUNT };
         .plain_chain = {plain_##id, BEC_COUNT(plain_##id)},                        \
         .tabled_chain = {tabled_##id, BEC_COUNT(tabled_##id)},                     \
         .powers = powers_##id,                                                     \
-        .power_count = BEC_COUNT(powers_##id),                                     \
+        .power_count = BEC_SMALL ? 0 : BEC_COUNT(powers_##id),                     \
         .matrices = &matrices_##id##_##lower,                                      \
     };
 
 #define DEFINE_FIELD(id, EACH_BACKEND)                                                             \
     static const bec_chain_step plain_##id[] = {BEC_##id##_PLAIN_CHAIN},                           \
-                                tabled_##id[] = {BEC_##id##_TABLED_CHAIN};                         \
+                                tabled_##id[] = {DEFAULT_CHAIN(id)};                               \
     _Static_assert(BEC_COUNT(plain_##id) <= BEC_MAX_CHAIN_STEPS &&                                 \
                        BEC_COUNT(tabled_##id) <= BEC_MAX_CHAIN_STEPS,                              \
                    "a chain is too long");                                                         \

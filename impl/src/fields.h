@@ -29,7 +29,11 @@
 
 #define BEC_PARAMETER(identifier, name) BEC_PASTE(BEC_PASTE(BEC_, identifier), _##name)
 
+/* A small build has no tables, and its elements only the room that its fields need. */
+#ifndef BEC_SMALL
+#define BEC_SMALL 0
 #define BEC_MAX_DEGREE 703
+#endif
 #define BEC_WORDS(m) (((m) + 63) / 64)
 #define BEC_MAX_WORDS BEC_WORDS(BEC_MAX_DEGREE)
 #define BEC_MAX_BYTES ((BEC_MAX_DEGREE + 7) / 8)

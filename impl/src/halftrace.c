@@ -1,4 +1,4 @@
-/* The half-trace, by a bit matrix that is built on first use. */
+/* The half-trace, by a bit matrix that is built on first use; in a small build, by squarings. */
 #include "matrices.h"
 #include "multiword.h"
 
@@ -18,6 +18,12 @@ static void halftrace_by_squaring(const bec_field *F, bec_fe *c, const bec_fe *a
     }
 }
 
+#if BEC_SMALL
+void bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a) {
+    const bec_fe copy = *a;
+    halftrace_by_squaring(F, c, &copy);
+}
+#else
 /* H(a^2) = H(a)^2, so only the odd powers of z, and 1, need the long sum. Nor do most of those above m/2:
  * their squares reduce to lower powers, whose images are in the matrix by then. */
 static void build_halftrace_matrix(const bec_field *F, uint64_t *matrix) {
@@ -52,6 +58,7 @@ BEC_STEP const uint64_t *bec_halftrace_matrix(const bec_field *F) {
 void bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a) {
     F->kernels->linear(c->w, bec_halftrace_matrix(F), a->w);
 }
+#endif
 
 void bec_fe_solve(const bec_field *F, bec_fe *x, const bec_fe *c) {
     bec_fe_halftrace(F, x, c);

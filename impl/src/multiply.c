@@ -46,6 +46,23 @@ static void to_affine(const bec_field *F, bec_affine *R, const bec_lambda *P) {
     R->infinity = bec_fe_is_zero(F, &inverse);
 }
 
+static void multiply_by_ladder(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
+    const bec_field *F = C->field;
+    bec_scalar r;
+    bec_fe kP[2], next[2];
+    bec_lambda minus_P;
+    bec_scalar_reduce(C, &r, k);
+    F->loops->ladder(kP, next, r.w, C->order_bits, &P->x, &C->fourth_root_b);
+    ladder_recover(F, R->c, kP, next, P->xy);
+    lambda_from_affine(F, minus_P.c, P->xy);
+    negate_if(F, &minus_P, 1);
+    select_point(F, R, bec_fe_is_zero(F, &next[1]), &minus_P, R); /* (k + 1)P is infinity */
+}
+
+#if BEC_SMALL
+#define multiply_finite multiply_by_ladder
+#define multiply_generator(C, R, k) multiply_by_ladder(C, R, k, &(C)->G)
+#else
 /* The parts are joined from the top down. Each sum on the way is rP for what the recoding had left of k at
  * that digit, which is odd and has a norm below n, so it is finite. */
 static void multiply_by_tau(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
@@ -63,31 +80,17 @@ static void multiply_by_tau(const bec_curve *C, bec_lambda *R, const bec_scalar 
     }
 }
 
-static void multiply_by_ladder(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
-    const bec_field *F = C->field;
-    bec_scalar r;
-    bec_fe kP[2], next[2];
-    bec_lambda minus_P;
-    bec_scalar_reduce(C, &r, k);
-    F->loops->ladder(kP, next, r.w, C->order_bits, &P->x, &C->fourth_root_b);
-    ladder_recover(F, R->c, kP, next, P->xy);
-    lambda_from_affine(F, minus_P.c, P->xy);
-    negate_if(F, &minus_P, 1);
-    select_point(F, R, bec_fe_is_zero(F, &next[1]), &minus_P, R); /* (k + 1)P is infinity */
-}
-
 /* Whether all parts but one, of `bits` each, are together too short to wrap around the group. That holds
  * unless the field is tiny or the cofactor huge. */
 static bool splits(const bec_curve *C, unsigned bits) {
     return C->field->m >= BEC_SPLIT_MIN_DEGREE && (C->field->loops->parts - 1) * bits + 3 < C->order_bits;
 }
 
-static void multiply(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
+static void multiply_finite(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
     if (C->mu != 0 && splits(C, BEC_TAU_SPACING * BEC_TAU_STEPS(C->field->m, C->field->loops->parts)))
         multiply_by_tau(C, R, k, P);
     else
         multiply_by_ladder(C, R, k, P);
-    bec_fe_select(C->field, &R->c[2], P->infinity, &bec_fe_zero, &R->c[2]);
 }
 
 /* An odd k < 2^t is the sum of (2 b_i - 1) 2^i over the t bits b_i of (k + 2^t - 1)/2, which are those of k/2
@@ -133,6 +136,12 @@ static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scal
     for (unsigned j = parts - 1; j-- > 0;) /* above part 0, R is a power of 2 times an odd number below n */
         add_finite(C, R, &sums[j], R);
     negate_if(F, R, even);
+}
+#endif
+
+static void multiply(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
+    multiply_finite(C, R, k, P);
+    bec_fe_select(C->field, &R->c[2], P->infinity, &bec_fe_zero, &R->c[2]);
 }
 
 BEC_STEP void bec_affine_mul(const bec_curve *C, bec_affine *R, const bec_scalar *k, const bec_affine *P) {

@@ -47,6 +47,6 @@ static void fork_while_building(const bec_curve *C) {
 }
 
 int main(void) {
-    CHECK("all curves", on_every_curve(fork_while_building) > 0);
+    CHECK("all curves", on_every_curve(BEC_SMALL ? use : fork_while_building) > 0); /* which has no tables */
     return failures != 0;
 }

@@ -212,8 +212,9 @@ static void misuse_argument(const bec_curve *C, const function *f, size_t i) {
         const size_t place = state % good.length, whole = round % 4 == 1;
         memcpy(bytes, good.memory, good.length);
         fill_seeded(&state, bytes + (whole ? 0 : place), whole ? good.length : 1);
-        const bool unused = kind == 'p' && !whole && place % sizeof(bec_fe) >= 8 * (size_t)C->field->words &&
-                            place < 2 * sizeof(bec_fe);
+        const bool unused = kind == 'p' && !whole &&
+                            place % BEC_MAX_FIELD_SIZE >= 8 * (size_t)C->field->words &&
+                            place < 2 * (size_t)BEC_MAX_FIELD_SIZE;
         if (unused || memcmp(bytes, good.memory, good.length) == 0)
             continue;
         const bec_status status = attempt(C, f, i, (slot){bytes, good.length});

@@ -5,7 +5,7 @@
 
 #include "check.h"
 
-enum { PROMISED = 48 * 1024, PAINT = 0xa5, SIZE = 256 * 1024 };
+enum { PROMISED = 1024 * (!BEC_SMALL ? 48 : BEC_MAX_WORDS <= 5 ? 4 : 8), PAINT = 0xa5, SIZE = 256 * 1024 };
 typedef enum {
     GENERATE,
     MUL,

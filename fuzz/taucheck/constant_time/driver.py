@@ -115,8 +115,13 @@ def make(domains: Iterable[Domain], flavour: Flavour, impl: Path | None) -> Driv
     built = build(domains, ("bec_static",), flavour=flavour, impl=impl)
     inputs = [*sorted(SOURCES.glob("*.c")), *(built.source / name for name in _VARIANTS)]
     inputs.append(built.directory / "libbec.a")
-    includes = [f"-I{built.source / name}" for name in ("include", "src", "variants")]
-    includes.append(f"-I{built.directory / 'generated'}")
-    command: list[str | Path] = [flavour.compiler, "-std=c11", "-O1", *flavour.flags, *includes, *inputs]
+    command: list[str | Path] = [
+        flavour.compiler,
+        "-std=c11",
+        "-O1",
+        *flavour.flags,
+        *built.header_flags,
+        *inputs,
+    ]
     headers = [*sorted(SOURCES.glob("*.h")), *sorted(built.source.glob("[isv]*/**/*.h"))]
     return Driver(compiled(command, [*inputs, *headers]), built.source, built.runner)

@@ -106,7 +106,9 @@ void bec_print_tables(bec_backend backend) {
             printf("%s matrix power %d", F->name, F->powers[j]);
             print_images(F, bec_power_matrix(F, j));
         }
+#if !BEC_SMALL
         printf("%s matrix halftrace", F->name);
         print_images(F, bec_halftrace_matrix(F));
+#endif
     }
 }

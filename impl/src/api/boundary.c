@@ -5,10 +5,10 @@
 #include "multiword.h"
 #include "secret.h"
 
-enum { X = 0, Y = BEC_MAX_WORDS, INFINITY_BIT = 2 * BEC_MAX_WORDS, TAG = INFINITY_BIT + 1 };
+enum { X = 0, Y = BEC_MAX_FIELD_SIZE / 8, INFINITY_BIT = 2 * Y, TAG = INFINITY_BIT + 1 };
 _Static_assert(sizeof(bec_point) == (TAG + 1) * sizeof(uint64_t),
                "a point is x, y, the infinity bit and a tag");
-_Static_assert(BEC_MAX_FIELD_SIZE == BEC_MAX_BYTES, "the public limits must match the largest field");
+_Static_assert(BEC_MAX_FIELD_SIZE >= BEC_MAX_BYTES, "the public limits must hold the largest field");
 
 static uint64_t tag(const bec_curve *C) {
     return UINT64_C(0x6265632e70740000) + C->index;

@@ -3,7 +3,7 @@
 #include "boundary.h"
 #include "secret.h"
 
-enum { TAG = BEC_MAX_WORDS };
+enum { TAG = BEC_MAX_FIELD_SIZE / 8 };
 _Static_assert(sizeof(bec_element) == (TAG + 1) * sizeof(uint64_t), "an element is its words and a tag");
 
 static uint64_t tag(const bec_field *F) {

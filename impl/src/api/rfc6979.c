@@ -10,8 +10,7 @@ typedef struct {
     const bec_hmac *hmac;
     bool used;
     uint8_t K[BEC_MAX_HMAC_SIZE];
-    uint8_t V[BEC_MAX_HMAC_SIZE + 1 + 2 * BEC_MAX_SCALAR_SIZE +
-              BEC_MAX_EXTRA_SIZE]; /* then a byte, and the seed */
+    uint8_t V[BEC_MAX_HMAC_SIZE + 1 + 2 * BEC_MAX_BYTES + BEC_MAX_EXTRA_SIZE]; /* then a byte, and the seed */
 } generator;
 
 /* out = HMAC_K(V, and the `more` bytes that follow it). */

@@ -39,5 +39,9 @@ const bec_instance KERNEL(instance) = {
             .reduce_factored = KERNEL(reduce_factored),
 #endif
         },
+#if BEC_SMALL
+    .loops = {.parts = PARTS, .ladder = ladder_loop},
+#else
     .loops = {.parts = PARTS, .tau = tau_loop, .ladder = ladder_loop, .build = build_base, .base = base_loop},
+#endif
 };

@@ -97,6 +97,8 @@ BEC_INLINE void sqr_in_lanes(fe *c0, const fe *a0, fe *c1, const fe *a1) {
 #define SQR_ADD_MUL fe_sqr_add_mul
 #include "instantiate_formulas.h"
 
+#if !BEC_SMALL /* which has the ladder only */
+
 /* One point {X, L, Z}; and a point in each lane, as {X, L, Z} or as {x, lambda}. */
 typedef struct {
     fe c[3];
@@ -426,6 +428,8 @@ static void build_base(const bec_field *F, void *table, const bec_fe G[2], const
 static void base_loop(bec_lambda *sums, const bec_digit *digits, const void *table) {
     sum_parts(sums, digits, BASE_STEPS, look_up_base, table, BASE_ENTRIES, false);
 }
+
+#endif
 
 /* ---- The ladder ---- */
 

@@ -86,6 +86,15 @@ class Build:
         return self.directory / name
 
     @property
+    def header_flags(self) -> list[str]:
+        """With which another program sees the internal headers as this build does."""
+        generated = self.directory / "generated"
+        record = generated / "definitions"  # an older copy of the C writes none
+        definitions = record.read_text().split(";") if record.exists() else []
+        folders = [generated, *(self.source / name for name in ("include", "src", "variants"))]
+        return [*(f"-I{folder}" for folder in folders), *(f"-D{text}" for text in definitions if text)]
+
+    @property
     def eval(self) -> Path:
         return self.program("bec-eval")
 

@@ -8,7 +8,7 @@
 /* An entry u A of the table has m + 3 bits: for m = 127 that is one word more than A has. */
 #define BEC_COMB_WORDS(m) BEC_WORDS((m) + 3)
 #define BEC_COMB_MAX_DEGREE 701
-_Static_assert(BEC_COMB_WORDS(BEC_COMB_MAX_DEGREE) == BEC_MAX_WORDS, "an entry must fit an element's array");
+_Static_assert(BEC_COMB_WORDS(BEC_MAX_DEGREE - 2) == BEC_MAX_WORDS, "an entry must fit an element's array");
 
 /* Left to right, four bits at a time. */
 void bec_fe_mul_comb_vartime(const bec_field *F, bec_fe *c, const bec_fe *a, const bec_fe *b);

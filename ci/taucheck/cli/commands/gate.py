@@ -19,6 +19,9 @@ def gate(
     curves: options.Curves = None,
     params: options.Params = None,
     impl: options.Impl = None,
+    small: Annotated[
+        bool, typer.Option("--small", help="Check the library that BEC_SMALL=ON builds.")
+    ] = False,
     json_file: options.Json = None,
     junit_file: Annotated[
         Path | None, typer.Option("--junit", metavar="FILE", help="Also write the result as JUnit XML.")
@@ -48,9 +51,11 @@ def gate(
     from taucheck.diff.launch import target_names
     from taucheck.gate import completeness, provenance, views
     from taucheck.gate import stages as gate_stages
-    from taucheck.impl.source import source_directory
+    from taucheck.impl.source import small_copy, source_directory
 
     names, given = gate_stages.named(stages), target_names(targets, link, cflags)
+    if small:
+        impl, given = small_copy(impl), given or ("sage", "portable")
     chosen = given if given or contracts else Settings.targets
     outside = Outside(known or (), contracts or (), vectors or (), timeout, seconds)
     outside.check_usage(chosen)

@@ -93,8 +93,10 @@ static uint64_t trace_kernel(const uint64_t *a) {
 /* The kernel prover checks every entry of these matrices. */
 static void linear_kernel(uint64_t *c, const uint64_t *matrix, const uint64_t *a) {
     char op[32] = "";
+#if !BEC_SMALL
     if (matrix == bec_halftrace_matrix(real))
         strcpy(op, "halftrace");
+#endif
     for (unsigned i = 0; i < real->power_count; i++) {
         if (matrix == bec_power_matrix(real, i))
             sprintf(op, "squarings:%u", real->powers[i]);
@@ -183,8 +185,10 @@ static uint64_t next_word(void) {
 static const bec_curve *traced(const bec_curve *C) {
     static bec_field field;
     static bec_curve curve;
+#if !BEC_SMALL
     bec_power_matrix(real, 0); /* built now, by the real kernels */
     bec_halftrace_matrix(real);
+#endif
     field = *real;
     field.kernels = &kernels;
     field.loops = NULL;

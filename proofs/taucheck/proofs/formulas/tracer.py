@@ -73,8 +73,7 @@ def prepare(selection: Selection, flavour: Flavour, impl: Path | None) -> Tracer
 def link(built: Build, flavour: Flavour, curves: Iterable[Curve]) -> Tracer:
     found = tuple(functions(built))
     libraries = [built.directory / name for name in ("libbec_variants.a", "libbec.a")]
-    includes = [built.directory / "generated", *(built.source / d for d in ("include", "src", "variants"))]
-    options = ["-std=c11", "-O2", "-w", "-pthread", *(f"-I{path}" for path in includes)]
+    options = ["-std=c11", "-O2", "-w", "-pthread", *built.header_flags]
     options += ["-Wl,--wrap=bec_mw_is_zero,--wrap=bec_fe_inv", "-xc", "-", "-xnone"]
     headers = [path for path in source_files(built.source) if path.suffix == ".h"]
     source = _SOURCE.read_text(encoding="utf-8") + _calls(found)
