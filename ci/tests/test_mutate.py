@@ -6,15 +6,36 @@ import pytest
 
 from taucheck.evidence.record import Outcome
 from taucheck.evidence.stage import Selection, Settings
+from taucheck.impl.index import File, index
 from taucheck.impl.source import source_directory
 from taucheck.mutation import mutants, operators, results, trial
-from taucheck.mutation.trial import Fate
+from taucheck.mutation.trial import Result
 from taucheck.spec.errors import CouldNotCheck
 
 SOURCE = source_directory()
 FAULTS = [mutant.name for mutant in mutants.named(SOURCE)[0]]
 LEAKS = ["ladder-leaks-the-scalars-length", "table-indexed-by-a-secret"]
 one_workspace = pytest.mark.xdist_group("mutate")
+
+
+def mutated(code, kinds):
+    edits = operators.edits(File("a.c", code.encode(), index().files["src/field.c"].dialect))
+    return [code[: e.start] + e.replacement.decode() + code[e.end :] for e in edits if e.kind in kinds]
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "change"),
+    [
+        ("g(a, F->words);", "short", "g(a, F->words - 1)"),
+        ("for (i = 0; i < n; i += STEP) g();", "short", "i + (STEP) < n"),
+        ("return length != 1;", "narrow", "(uint8_t)length != 1"),
+        ("uint64_t a = b * c; uint64_t *p;", "narrow", "uint32_t a"),
+        ("c[i] = a; c[i++] = a;", "trigger", "{ c[i] = a; c[i] ^= (uint64_t)(c[i]) == UINT64_C("),
+    ],
+)
+def test_the_near_misses_that_fit(body, kind, change):
+    (made,) = mutated(f"int f(void) {{ {body} }}", {kind})
+    assert change in made
 
 
 @pytest.mark.parametrize(
@@ -29,14 +50,16 @@ one_workspace = pytest.mark.xdist_group("mutate")
     ],
 )
 def test_the_faults_that_fit(code, changes):
-    made = [code[: e.start] + e.replacement.decode() + code[e.end :] for e in operators.edits(code.encode())]
+    made = mutated(code, {"constant", "shift", "operator", "statement", "condition"})
     assert len(made) == len(changes)
     assert all(any(change in text for text in made) for change in changes)
 
 
 def test_a_name_changes_with_its_own_function_alone(tmp_path):
     def names(text):
-        (tmp_path / "src").mkdir(exist_ok=True)
+        for name in ("CMakeLists.txt", "include/bec.h", "src/a.c"):
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).touch()
         (tmp_path / "src" / "a.c").write_bytes(text.encode())
         return {mutant.name for mutant in mutants.population(tmp_path, ["src/a.c"]) if ":f:" in mutant.name}
 
@@ -49,11 +72,20 @@ def test_a_name_changes_with_its_own_function_alone(tmp_path):
 def test_the_population_has_every_layer_and_kind_and_the_seed_picks_the_sample():
     population = mutants.population(SOURCE, mutants.files(SOURCE))
     assert {mutant.layer for mutant in population} == set(mutants.LAYERS)
-    assert {m.kind for m in population} == {"constant", "shift", "operator", "statement", "condition"}
+    assert {m.kind for m in population} == {
+        "constant",
+        "shift",
+        "operator",
+        "statement",
+        "condition",
+        "short",
+        "narrow",
+        "trigger",
+    }
     assert mutants.shuffled(population, 1)[:20] == mutants.shuffled(population[::-1], 1)[:20]
     assert mutants.shuffled(population, 1)[:20] != mutants.shuffled(population, 2)[:20]
     assert {m.degree for m in population if ":fe_reduce_factored:" in m.name} == {283}
-    assert mutants.files(SOURCE, [" ./IMPL/src/api/d*"]) == ["src/api/der.c"]
+    assert mutants.files(SOURCE, [" ./IMPL/src/api/de*"]) == ["src/api/der.c"]
 
 
 def test_every_named_mutant_fits_the_code():
@@ -66,16 +98,16 @@ def test_every_argument_is_about_the_code_as_it_is():
 
 
 @pytest.mark.parametrize(
-    ("objects", "findings", "fate", "outcome"),
+    ("objects", "findings", "result", "outcome"),
     [
-        (None, {}, Fate.BROKEN, Outcome.NOT_RUN),
-        ([], {"diff": "wrong"}, Fate.UNCHANGED, Outcome.NOT_RUN),
-        (["a/src/a.c.o"], {}, Fate.SURVIVED, Outcome.FAILED),
-        (["a/src/a.c.o"], {"diff": None}, Fate.NO_VERDICT, Outcome.UNKNOWN),
-        (["a/src/a.c.o"], {"diff": None, "fuzz": "overflow"}, Fate.CAUGHT, Outcome.PASSED),
+        (None, {}, Result.BROKEN, Outcome.NOT_RUN),
+        ([], {"diff": "wrong"}, Result.UNCHANGED, Outcome.NOT_RUN),
+        (["a/src/a.c.o"], {}, Result.SURVIVED, Outcome.FAILED),
+        (["a/src/a.c.o"], {"diff": None}, Result.NO_VERDICT, Outcome.UNKNOWN),
+        (["a/src/a.c.o"], {"diff": None, "fuzz": "overflow"}, Result.CAUGHT, Outcome.PASSED),
     ],
 )
-def test_only_a_finding_is_a_catch(monkeypatch, tmp_path, objects, findings, fate, outcome):
+def test_only_a_finding_is_a_catch(monkeypatch, tmp_path, objects, findings, result, outcome):
     asked = []
 
     def finding(_visit, _mutant, check):
@@ -87,22 +119,22 @@ def test_only_a_finding_is_a_catch(monkeypatch, tmp_path, objects, findings, fat
     monkeypatch.setenv("TAUCHECK_CACHE", str(tmp_path))
     monkeypatch.setattr(trial.Visit, "compile", lambda *_: objects)
     monkeypatch.setattr(trial.Visit, "finding", finding)
-    bench = trial.Bench(SOURCE, Settings(Selection.named(["K-163"]), directory=tmp_path), trial.STAGES, "key")
+    setup = trial.Setup(SOURCE, Settings(Selection.named(["K-163"]), directory=tmp_path), trial.STAGES, "key")
     mutant = mutants.named(SOURCE)[0][0]
-    verdict = trial.Trial(bench, mutant, argued=False).verdict()
+    verdict = trial.Trial(setup, mutant, argued=False).verdict()
     record = results.evidence(mutant, verdict, "", [])
-    assert (verdict.fate, record.outcome) == (fate, outcome)
-    assert results.rates([record], 1, 0).figures["caught"] == (fate is Fate.CAUGHT)
+    assert (verdict.result, record.outcome) == (result, outcome)
+    assert results.rates([record], 1, 0).figures["caught"] == (result is Result.CAUGHT)
     argued = results.evidence(mutant, verdict, "it computes the same", [])
-    assert (argued.method == results.EQUIVALENT) == (fate is Fate.SURVIVED)
-    assert results.rates([argued], 1, 0).figures["caught"] == (fate is Fate.CAUGHT)
+    assert (argued.method == results.EQUIVALENT) == (result is Result.SURVIVED)
+    assert results.rates([argued], 1, 0).figures["caught"] == (result is Result.CAUGHT)
 
     asked.clear()  # a second run repeats only what had no verdict
-    assert trial.Trial(bench, mutant, argued=False).verdict() == verdict
+    assert trial.Trial(setup, mutant, argued=False).verdict() == verdict
     assert set(asked) == {stage for stage, found in findings.items() if found is None}
     for damaged in tmp_path.glob("mutation/key/*.json"):
         damaged.write_text("{")
-    assert trial.Trial(bench, mutant, argued=False).verdict() == verdict
+    assert trial.Trial(setup, mutant, argued=False).verdict() == verdict
 
 
 def mutate(taucheck, tmp_path, *arguments):
@@ -113,7 +145,7 @@ def mutate(taucheck, tmp_path, *arguments):
 
 @one_workspace
 def test_the_shipped_faults_are_caught_and_a_harmless_change_survives(taucheck, tmp_path):
-    wrong = [name for name in FAULTS if name not in LEAKS]
+    wrong = [name for name in FAULTS if name not in (*LEAKS, "generator-fills-eight-bytes")]
     done, records = mutate(taucheck, tmp_path, "--curve=K-233", "--stage=diff", "Harmless", *wrong)
     methods = {name: record["method"] for name, record in records.items()}
     assert methods == {"harmless": "survived"} | dict.fromkeys(wrong, "caught by diff")

@@ -10,6 +10,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from taucheck.impl.index import File, index
 from taucheck.mutation import operators
 from taucheck.spec.errors import BadInput, quoted
 
@@ -21,7 +22,7 @@ LAYERS = {
     # The first pattern that matches a file's path.
     "portable kernels": r"portable/",
     "SIMD kernels": r"simd/",
-    "field": r"src/(field|matrices|kernels|shape|template/(kernel|instance|pair|products))",
+    "field": r"src/(field|matrices|halftrace|kernels|shape|template/(kernel|instance|pair|products))",
     "scalar": r"src/(scalar|multiword|tau)",
     "protocols and API": r"src/(api/|backend\.c|declassify|once|status|wipe)",
     "curve": r"src/",
@@ -60,10 +61,11 @@ class Mutant:
         return "\n".join(difflib.unified_diff(old, new, *names, n=2, lineterm=""))
 
 
-def _in_file(file: str, text: bytes) -> Iterator[Mutant]:
+def _in_file(parsed: File) -> Iterator[Mutant]:
     """A name depends on the definition that the mutant is in, and on nothing else in the file."""
+    file, text = parsed.name, parsed.content
     regions = [(match.span(), int(match[1])) for match in _ONE_FIELD.finditer(text)]
-    for edit in operators.edits(text):
+    for edit in operators.edits(parsed):
         degree = next((m for (start, end), m in regions if start <= edit.start < end), None)
         parts = text[edit.span[0] : edit.start], text[edit.start : edit.end], text[edit.end : edit.span[1]]
         code = repr([part.split() for part in (*parts, edit.replacement)])
@@ -86,9 +88,9 @@ def files(source: Path, patterns: Sequence[str] = ()) -> list[str]:
 def population(source: Path, of: Iterable[str]) -> list[Mutant]:
     """Of these files, but for generated ones."""
     found: dict[str, Mutant] = {}
-    for file in of:
-        if not (text := (source / file).read_bytes()).startswith(b"/* Generated"):
-            found |= {mutant.name: mutant for mutant in _in_file(file, text)}
+    for file in map(index(source).files.__getitem__, of):
+        if not file.content.startswith(b"/* Generated"):
+            found |= {mutant.name: mutant for mutant in _in_file(file)}
     return list(found.values())
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import tree_sitter_c
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-_PARSER = Parser(Language(tree_sitter_c.language()))
+from taucheck.impl.index import File
+from taucheck.impl.syntax import walk
 
 _SHIFTS = {"<<": ">>", ">>": "<<", "<<=": ">>=", ">>=": "<<="}
 _ARITHMETIC = {"+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "^": "|", "|": "&", "&": "|"}
@@ -27,16 +27,10 @@ _OPERATORS = {
 }
 _NUMBER = re.compile(rb"([-+]?)(0x[0-9a-f]+|0|[1-9]\d*)([ul]*)", re.IGNORECASE)
 _HEX_STRING = re.compile(rb'"[0-9a-f]+"')
-
-# libbec's macros in places where C has no room for a name. They are hidden from the parser, at equal length.
-_SPECIFIERS = re.compile(
-    rb"\b(BEC_(UNROLL|INLINE|NOINLINE|MAYBE_UNUSED|API)|KERNEL_FUNCTION|PRODUCT|SQUARE)\b(?=\s+\w)"
-    rb"|\b_Alignas\(\w+\)|\b_Static_assert\((?:[^;\"]|\"[^\"]*\")*;"
-)
-_PASTED_NAMES = re.compile(rb"\b(FE|VEC|KERNEL)\(\w*\)|##|(?<=[ (])#(?=\w)")
-_FORMULA = re.compile(rb"^FORMULA\((\w+),", re.MULTILINE)
-_DIRECTIVE = re.compile(rb"^#(?:define +(\w+)(?:\([^)]*\))?)?((?:.*\\\r?\n)*.*)", re.MULTILINE)
-_COMMENT = re.compile(rb"/\*.*?\*/", re.DOTALL)
+_LENGTH = re.compile(rb"(?:\w+->)*(?:n|N|\w*(?:words|length|size|count|bytes|room|bits))|sizeof .*")
+"""A name that libbec gives to numbers of words, bytes or bits."""
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_RARE = b"UINT64_C(0x9e3779b97f4a7c15)"
 
 
 @dataclass(frozen=True)
@@ -51,15 +45,6 @@ class Edit:
     """Where that begins and ends."""
 
 
-def _blank(match: re.Match[bytes]) -> bytes:
-    return re.sub(rb"[^\n]", b" ", match[0])
-
-
-def _plain(text: bytes) -> bytes:
-    text = _PASTED_NAMES.sub(lambda match: re.sub(rb"\W", b"_", match[0]), _SPECIFIERS.sub(_blank, text))
-    return _FORMULA.sub(lambda match: b"void    " + match[1] + b"(", text)
-
-
 def _constants(node: Node, text: bytes, in_size: bool) -> Iterator[bytes]:
     if node.type in ("true", "false"):
         yield b"false" if node.type == "true" else b"true"
@@ -71,6 +56,44 @@ def _constants(node: Node, text: bytes, in_size: bool) -> Iterator[bytes]:
         for step in (-1,) if in_size else (-1, 1):  # an array that is too long is no fault
             if 0 <= (value := int(digits, 0) + step) < 2**64:
                 yield form % (sign, value, suffix)
+
+
+def _near_misses(node: Node, text: bytes) -> Iterator[Edit]:
+    """Faults that leave almost every answer right."""
+
+    def of(part: Node) -> bytes:
+        return text[part.start_byte : part.end_byte]
+
+    def edit(kind: str, part: Node, form: bytes) -> Edit:
+        return Edit(kind, part.start_byte, part.end_byte, form.replace(b"@", of(part)))
+
+    field = node.child_by_field_name
+    operator, left, right, kind = map(field, ("operator", "left", "right", "type"))
+    if node.type == "argument_list":
+        yield from (
+            edit("short", last, b"@ - 1")
+            for last in node.named_children[1:][-1:]
+            if _LENGTH.fullmatch(of(last))
+        )
+    elif node.type == "binary_expression" and operator and left and right and operator.type in _COMPARISONS:
+        if node.parent and node.parent.type == "for_statement" and operator.type in ("<", "<="):
+            step = node.parent.child_by_field_name("update")
+            stride = step and step.child_by_field_name("right")
+            yield edit("short", left, b"@ + (%s)" % (of(stride) if stride else b"1"))
+        elif re.fullmatch(rb"\w*length|\*room", of(left)):
+            yield edit("narrow", left, b"(uint8_t)@")
+    elif (
+        node.type in ("declaration", "parameter_declaration")
+        and kind
+        and of(kind) in (b"uint64_t", b"int64_t")
+    ):
+        if not re.search(rb"[*\[]", of(node).partition(b"=")[0]):
+            yield edit("narrow", kind, of(kind).replace(b"64", b"32"))
+    elif node.type == "expression_statement" and node.named_child_count:
+        word = node.named_children[0].child_by_field_name("left")
+        is_word = word and word.type == "subscript_expression" and not any(walk(word, "update_expression"))
+        if word and is_word and of(node).endswith(b";"):
+            yield edit("trigger", node, b"{ @ %s ^= (uint64_t)(%s) == %s; }" % (of(word), of(word), _RARE))
 
 
 def _edits(node: Node, text: bytes, in_size: bool = False) -> Iterator[Edit]:
@@ -97,31 +120,27 @@ def _edits(node: Node, text: bytes, in_size: bool = False) -> Iterator[Edit]:
     acts = node.type == "expression_statement" and re.match(rb"(?!\(void\)).*[(=+-].*;$", of(node), re.DOTALL)
     if acts or node.type in ("break_statement", "continue_statement") or of(node) == b"return;":
         yield edit("statement", node, b";")
+    yield from _near_misses(node, text)
     size = node.child_by_field_name("size") if node.type == "array_declarator" else None
     for child in node.named_children:
         yield from _edits(child, text, in_size or child == size)
 
 
-def _name(node: Node, text: bytes) -> str:
+def _name(node: Node) -> str:
     while inner := node.child_by_field_name("declarator"):
         node = inner
-    words = re.findall(rb"(?!(?:enum|struct|CURVE)\b)\b[A-Za-z_]\w*", text[node.start_byte : node.end_byte])
+    words = re.findall(rb"(?!(?:enum|struct|CURVE)\b)\b[A-Za-z_]\w*", node.text or b"")
     return str(words[0].decode().strip("_")) if words else "top"
 
 
-def edits(text: bytes) -> Iterator[Edit]:
+def edits(file: File) -> Iterator[Edit]:
     """In the code and in the bodies of macros; not in comments, `#if` lines or static assertions."""
-    bare = _COMMENT.sub(_blank, text)
-    code = _plain(_DIRECTIVE.sub(_blank, bare))
-    for node in _PARSER.parse(code).root_node.named_children:
-        for found in _edits(node, text):
-            if found.kind != "statement" or node.type == "function_definition":
-                yield replace(found, owner=_name(node, code), span=node.byte_range)
-    for macro in _DIRECTIVE.finditer(bare):
-        if macro[1]:
-            # The body is parsed where it stands, as that of a function.
-            body = _plain(macro[2].replace(b"\\", b" "))
-            wrapped = b"int f(){".ljust(macro.start(2)) + body + b";}"
-            for found in _edits(_PARSER.parse(wrapped).root_node, text):
-                if found.end <= macro.end():
-                    yield replace(found, owner=macro[1].decode(), span=macro.span())
+    for node in file.root.named_children:
+        owner = _name(node)
+        for found in _edits(node, file.content):
+            if found.kind not in ("statement", "trigger") or node.type == "function_definition":
+                yield replace(found, owner=owner, span=node.byte_range)
+    for macro in file.macros:
+        for found in _edits(file.dialect.parse_macro(macro), file.content):
+            if found.end <= macro.end:
+                yield replace(found, owner=macro.name, span=(macro.start, macro.end))

@@ -1,6 +1,5 @@
 """Puts one mutant to the gate's checks, the cheapest first, until one of them has a finding."""
 
-import hashlib
 import importlib
 import json
 import re
@@ -18,6 +17,8 @@ from taucheck.gate import ctest, provenance
 from taucheck.impl.build import RELEASE, build, flavour_for
 from taucheck.mutation.mutants import Mutant
 from taucheck.mutation.workspace import Workspace, sources, workspace
+from taucheck.proofs.stage import PROVERS
+from taucheck.runtime.digests import short_digest
 from taucheck.spec.errors import CouldNotCheck
 
 FORMAT = 1
@@ -37,24 +38,32 @@ class Check:
     """It bears on a mutant that changes an object file whose path has this pattern."""
 
 
+_PRODUCT = "/(src|portable|simd)/"
+_PROVED = {
+    "kernels": r"/(portable|simd)/|/src/(field|matrices|halftrace)",
+    "formulas": r"/formulas/|/halving_step|/src/(affine|field)",
+    "scalars": r"/(multiword|scalar|integer|tau|multiply)\.c|/tau/",
+}
+"""The objects that a prover reads, if they are not the product's."""
 DIFF = Check("diff", "diff.stage:jobs")
 QUICK = (DIFF, Check("ctest", "gate.ctest:release_jobs"), Check("params", "diff.parameters:jobs"))
 SANITIZERS = (
     Check("ctest", "gate.ctest:sanitized_jobs", "/(src|tau|coordinates)/"),
     Check("fuzz", "fuzz.stage:jobs"),
 )
-DEAR = (
+SLOW = (
     Check("ctest", "gate.ctest:toy_jobs", "/(src|portable)/"),
-    Check("ct", "constant_time.stage:sanitizer_jobs", "/(src|portable|simd)/"),
-    Check("prove", "proofs.kernels.stage:jobs", r"/(portable|simd)/|/src/(field|matrices)"),
-    Check("prove", "proofs.formulas.stage:jobs", r"/formulas/|/halving_step|/src/affine"),
-    Check("prove", "proofs.scalars.stage:jobs", r"/(multiword|scalar|integer|tau|multiply)\.c|/tau/"),
+    Check("ct", "constant_time.stage:sanitizer_jobs", _PRODUCT),
+    *(
+        Check("prove", f"{module.removeprefix('taucheck.')}:jobs", _PROVED.get(name, _PRODUCT))
+        for name, module in PROVERS.items()
+    ),
     *SANITIZERS,
 )
-STAGES = tuple(dict.fromkeys(check.stage for check in (*QUICK, *DEAR)))
+STAGES = tuple(dict.fromkeys(check.stage for check in (*QUICK, *SLOW)))
 
 
-class Fate(StrEnum):
+class Result(StrEnum):
     CAUGHT = "caught"
     SURVIVED = "survived"
     NO_VERDICT = "no verdict"
@@ -64,7 +73,7 @@ class Fate(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
-    fate: Fate
+    result: Result
     stage: str = ""
     domain: str = ""
     detail: str = ""
@@ -93,11 +102,11 @@ def identity(source: Path, settings: Settings) -> str:
     """A digest of what a verdict depends on: the C, the checks, the compiler, the backends and the seed."""
     checks = provenance.source(source), Path(ctest.__file__).read_bytes()
     parts = FORMAT, sources(source), checks, RELEASE.compiler.resolve(), settings.backends, settings.seed
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return short_digest(*parts)
 
 
 @dataclass(frozen=True)
-class Bench:
+class Setup:
     """What the trials of one run share."""
 
     source: Path
@@ -207,7 +216,7 @@ class Visit:
 class Trial:
     """The result of each check is saved at once, so a run that is interrupted or widened repeats none."""
 
-    bench: Bench
+    setup: Setup
     mutant: Mutant
     argued: bool
     """There is a written argument that it is equivalent, so it is spared the last round."""
@@ -216,8 +225,8 @@ class Trial:
 
     @property
     def _journal(self) -> Path:
-        name = hashlib.sha256(self.mutant.file.encode() + self.mutant.text).hexdigest()[:16]
-        return self.bench.settings.directory / "mutation" / self.bench.key / f"{name}.json"
+        name = short_digest(self.mutant.file, self.mutant.text)
+        return self.setup.settings.directory / "mutation" / self.setup.key / f"{name}.json"
 
     def _once(self, key: str, compute: Callable[[], Any]) -> Any:
         if key not in self._results:
@@ -231,36 +240,36 @@ class Trial:
         domain, prefix = visit.settings.selection.fields[0].name, visit.key.partition("-")[2]
         changed = self._once(f"{domain} objects", partial(visit.compile, self.mutant))
         if not changed:
-            return Verdict(Fate.BROKEN if changed is None else Fate.UNCHANGED)
+            return Verdict(Result.BROKEN if changed is None else Result.UNCHANGED)
         for check in checks:
-            if check.stage in self.bench.stages and any(re.search(check.objects, name) for name in changed):
+            if check.stage in self.setup.stages and any(re.search(check.objects, name) for name in changed):
                 try:
                     found = self._once(f"{prefix} {check.jobs}", partial(visit.finding, self.mutant, check))
                 except BaselineFailed:
                     raise
                 except CouldNotCheck as reason:
-                    self._doubt = self._doubt or Verdict(Fate.NO_VERDICT, check.stage, domain, str(reason))
+                    self._doubt = self._doubt or Verdict(Result.NO_VERDICT, check.stage, domain, str(reason))
                     continue
                 if found:
-                    return Verdict(Fate.CAUGHT, check.stage, domain, found)
-        return Verdict(Fate.SURVIVED)
+                    return Verdict(Result.CAUGHT, check.stage, domain, found)
+        return Verdict(Result.SURVIVED)
 
     def _rounds(self) -> Iterator[Verdict]:
         changed: list[Selection] = []
 
         def face(checks: Sequence[Check], selection: Selection) -> Verdict:
-            verdict: Verdict = self.bench.visit(selection, partial(self._face, checks))
-            if verdict.fate is Fate.SURVIVED and selection not in changed:
+            verdict: Verdict = self.setup.visit(selection, partial(self._face, checks))
+            if verdict.result is Result.SURVIVED and selection not in changed:
                 changed.append(selection)
             return verdict
 
-        waiting = self.bench.selections(self.mutant.degree)
+        waiting = self.setup.selections(self.mutant.degree)
         if self.mutant.degree:
             waiting = [s for s in waiting if s.fields[0].m == self.mutant.degree]
         while waiting and (waiting[0].fields[0].m in NEAR or not changed):
             yield face(QUICK, waiting.pop(0))
         if changed:
-            yield face(DEAR, changed[0])
+            yield face(SLOW, changed[0])
         if changed and not self.argued:
             yield from (face(QUICK, selection) for selection in waiting)
             yield face(SANITIZERS, max(changed, key=lambda selection: selection.fields[0].m))
@@ -268,9 +277,9 @@ class Trial:
     def verdict(self) -> Verdict:
         with suppress(OSError, ValueError, KeyError, TypeError):
             self._results = dict(json.loads(self._journal.read_bytes())["results"])
-        fates = set()
+        seen = set()
         for verdict in self._rounds():
-            if verdict.fate in (Fate.CAUGHT, Fate.BROKEN):
+            if verdict.result in (Result.CAUGHT, Result.BROKEN):
                 return verdict
-            fates.add(verdict.fate)
-        return self._doubt or Verdict(Fate.SURVIVED if Fate.SURVIVED in fates else Fate.UNCHANGED)
+            seen.add(verdict.result)
+        return self._doubt or Verdict(Result.SURVIVED if Result.SURVIVED in seen else Result.UNCHANGED)

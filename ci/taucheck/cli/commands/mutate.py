@@ -1,15 +1,15 @@
 """`taucheck mutate`: how many planted faults the gate catches."""
 
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from taucheck.cli import options
-from taucheck.evidence.stage import Job, Settings
+from taucheck.evidence.stage import Settings
 from taucheck.spec.backends import BACKENDS, NATIVE_BACKENDS
-from taucheck.spec.errors import BadInput, CouldNotCheck, printable, quoted
+from taucheck.spec.errors import BadInput, printable, quoted
 
 DEFAULT_COUNT = 20
 
@@ -46,9 +46,9 @@ def mutate(
     ] = False,
 ) -> None:
     """Plant faults in a copy of the C, and report which stage of the gate catches each."""
-    from taucheck.gate import provenance, runner, views
+    from taucheck.gate import provenance, views
     from taucheck.impl.source import source_directory
-    from taucheck.mutation import mutants, results, trial
+    from taucheck.mutation import campaign, results, trial
 
     wanted = tuple(dict.fromkeys(name.strip().lower() for name in stages or trial.STAGES))
     for name in wanted:
@@ -61,40 +61,27 @@ def mutate(
     settings = Settings(options.selection(curves, params), backends, seed, impl, directory.absolute())
     source = source_directory(impl)
     options.check_writable(json_file)
-    scope = [] if names else mutants.files(source, files or ())
-    population, (faults, stale) = mutants.population(source, scope), mutants.named(source)
-    fixed = mutants.called(source, names or ()) + [fault for fault in faults if fault.file in scope]
-    waiting, count = mutants.shuffled(population, seed), 0 if names else count
+    choice = campaign.Choice.of(source, names or (), files or (), count, seed)
     if show:
-        for mutant in (*fixed, *waiting[:count]):
+        for mutant in (*choice.fixed, *choice.population[: choice.count]):
             print(printable(f"{mutant.name}\n{mutant.diff()}\n"))
         return
     options.check_writable(directory / "mutation" / "results")
 
     begun = provenance.begin(
-        settings, results.STAGE, checks=stages, file=files, mutant=names, count=[str(count)]
+        settings, results.STAGE, checks=stages, file=files, mutant=names, count=[str(choice.count)]
     )
-    bench = trial.Bench(source, settings, wanted, trial.identity(source, settings))
-    for failure in runner.run_jobs([Job(results.STAGE, "the unmutated code", bench.first_baseline)]):
-        raise CouldNotCheck(failure.detail)
-    narrowed = {"curve": curves, "target": targets, "stage": stages}
-    again = [f"--{option}={value}" for option, values in narrowed.items() for value in values or ()]
-    again += [f"--seed={seed}"] * bool(seed) + [f"--impl={impl}"] * bool(impl)
-    arguments = mutants.arguments()
-
-    def run(batch: list[mutants.Mutant]) -> results.Rows:
-        judge = partial(results.judge, bench, again)
-        jobs = [Job(results.STAGE, m.name, partial(judge, m, arguments.get(m.name, ""))) for m in batch]
-        return list(zip(batch, runner.run_jobs(jobs, workers=workers), strict=True))
-
-    rows, sample = run(fixed + waiting[:count]), slice(len(fixed), None)
-    while more := waiting[len(rows[sample]) :][: count - sum(results.counts(r) for _, r in rows[sample])]:
-        rows += run(more)
-    summary = [results.rates([r for _, r in rows[sample]], len(population), seed)] if count else []
-    results.show(rows, summary[0].detail if summary else "")
-    stale = [] if names or files else stale
-    unplanted = [runner.no_verdict(results.STAGE, name, "the C lacks the text it changes") for name in stale]
-    views.conclude([record for _, record in rows] + unplanted + summary, run=begun, json_file=json_file)
+    given: dict[str, Sequence[object] | None] = {
+        "curve": curves,
+        "params": params,
+        "target": targets,
+        "stage": stages,
+    }
+    again = [f"--{option}={value}" for option, values in given.items() for value in values or ()]
+    again += [f"--{option}={value}" for option, value in (("seed", seed), ("impl", impl)) if value]
+    views.conclude(
+        campaign.run(choice, source, settings, wanted, again, workers), run=begun, json_file=json_file
+    )
 
 
 def register(app: typer.Typer) -> None:
