@@ -108,7 +108,7 @@ def _parameters(domain: Domain) -> dict[str, Any]:
     if domain.oid:
         curve["oid"] = domain.oid
     curve["h"] = domain.h
-    if domain.koblitz:
+    if operations()["tau.recode"].applies(domain):
         curve["mu"], numbers["lambda"] = domain.mu, eigenvalue(structures.curve(domain))
     return field | {"curve": curve | {k: v.to_bytes(domain.field.bytes).hex() for k, v in numbers.items()}}
 
