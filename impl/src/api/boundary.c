@@ -27,8 +27,11 @@ bec_status bec_point_read(bec_status status, const bec_curve *C, bec_affine *A, 
     memcpy(A->y.w, &P->opaque[Y], sizeof A->y);
     A->infinity = P->opaque[INFINITY_BIT];
     const uint64_t stray = (A->x.w[F->words - 1] | A->y.w[F->words - 1]) >> (F->m % 64);
+    if (bec_require_secret(status, bec_is_zero((P->opaque[TAG] ^ tag(C)) | stray), BEC_ERR_ARGUMENT) !=
+        BEC_OK)
+        return BEC_ERR_ARGUMENT; /* the field's functions take reduced elements only */
     const uint64_t zero = bec_fe_is_zero(F, &A->x) & bec_fe_is_zero(F, &A->y); /* (0, 0) is on no curve */
-    const uint64_t formed = bec_is_zero((P->opaque[TAG] ^ tag(C)) | stray | (A->infinity ^ zero));
+    const uint64_t formed = bec_is_zero(A->infinity ^ zero);
     return bec_require_secret(status, formed & bec_affine_on_curve(C, A), BEC_ERR_ARGUMENT);
 }
 
