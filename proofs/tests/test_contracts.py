@@ -130,7 +130,7 @@ def cases(symbols, *build):
         *cases(RIGHT),
         *cases(["on_the_stack", "in_vectors", "large_result", "skips_zeros"], ARM),
         *cases(RIGHT, "gcc", "-O0"),
-        *cases(RIGHT, "clang", "-O3"),
+        *cases([s for s in RIGHT if s != "by_gfni"], "clang", "-O3"),  # it passes that vector in memory
         *cases([s for s in ANYWHERE | LEAKING if s != "until_zero"], ARM, "-O3"),
     ],
 )

@@ -41,7 +41,16 @@ def program(rng, labels):
         ]
         if not depth or rng.random() < 0.6:
             return rng.choice(plain)
-        test = rng.choice((f"bt {x},{k}; jc", f"test {x},{x}; jz", f"test {x},3; jnz", f"cmp {x},{y}; jb"))
+        test = rng.choice(
+            (
+                f"bt {x},{k}; jc",
+                f"test {x},{x}; jz",
+                f"test {x},3; jnz",
+                f"cmp {x},{y}; jb",
+                f"cmp {x},{y}; je",
+                f"mov rax,{x}; or rax,{y}; jz",
+            )
+        )
         other, end, copied = next(labels), next(labels), rng.choice(("", f"bt {y},{k}; jc L{{}}"))
         ways = [f"{block(depth - 1)}; {copied.format(end)}; cmp {x},{y}" for _ in range(2)]
         return f"{test} L{other}; {ways[0]}; jmp L{end}; L{other}: {ways[1]}; L{end}: cmovb {y},{x}"

@@ -383,7 +383,9 @@ u64 by_masks(uint32_t a, uint32_t b) {
         c <<= 2;
         for (int j = 0; j < 4; j++, distance--) {
             __asm__("" : "+r"(distance), "+r"(digit));
-            c ^= table[digit - distance] & (((distance | -distance) >> 63) - 1);
+            u64 mask = ((distance | -distance) >> 63) - 1;
+            __asm__("" : "+r"(mask));
+            c ^= table[digit - distance] & mask;
         }
     }
     return c;

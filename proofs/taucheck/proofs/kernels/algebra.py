@@ -93,7 +93,9 @@ class Form(NamedTuple):
 
 
 class Forms:
-    def __init__(self) -> None:
+    def __init__(self, floor: int = 0) -> None:
+        """Words older than `floor` count as inputs."""
+        self._floor = floor
         self._known: dict[Word, Form] = {}
 
     def of(self, value: Value) -> Form:
@@ -104,7 +106,7 @@ class Forms:
             word = pending.pop()
             if word in self._known:
                 continue
-            if word.op <= Op.ADDRESS:
+            if word.op <= Op.ADDRESS or word.index < self._floor:
                 self._known[word] = Form({(word, 0): word.may}, 0)
                 continue
             parts, product, carries = shape(word)

@@ -152,7 +152,9 @@ class Prover:
                 place, cause = 0, []
                 if obstacle := decision.obstacle:
                     place = obstacle.word.place
-                    cause = [f"{self.program.quote(place)} {obstacle}"]
+                    cause = [
+                        f"{self.program.quote(place) if place else 'a product of the inputs'} {obstacle}"
+                    ]
                 if decision.outcome is Outcome.UNKNOWN:
                     return Verdict(
                         Outcome.UNKNOWN, decision.method, 0, ", and ".join([*cause, decision.reason]), place

@@ -4,7 +4,6 @@ A look-up becomes a polynomial in the bits of its index. The two ways from a bra
 and each word that differs becomes a choice between its two values. Both steps are exact.
 """
 
-import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
@@ -15,12 +14,12 @@ from taucheck.proofs.machine.executor import Machine, State
 from taucheck.proofs.machine.flags import Flags
 from taucheck.proofs.machine.memory import INDEXES, Dependence, Fork, Unsupported
 from taucheck.proofs.machine.narrow import MOST_ATOMS, Atom, Narrow, above, coefficients, substitute
-from taucheck.proofs.machine.words import LAYOUT, MEANING, Graph, Op, Value, Word, positions
+from taucheck.proofs.machine.words import LAYOUT, Graph, Op, Value, Word, positions
 
 MOST_BRANCHES = 10_000
 DEEPEST = 300
 """How many branches may be open at once: one for each bit, in a loop that ends when its word is 0."""
-SAMPLES = 4
+SHORT = 8
 _APART = "is a branch on the data whose two ways do not meet again soon enough"
 Place = tuple[Value, Value]
 """An instruction's address, and the stack pointer."""
@@ -78,8 +77,6 @@ class Follower:
         self._meetings = 0
         self._open: list[Value] = []
         self._tables: dict[tuple[Value, ...], list[tuple[int, Value]]] = {}
-        self._rng = random.Random(0)
-        self._samples: dict[Word, tuple[int, ...]] = {}
         machine.memory.indexed = self
 
     def call(self, entry: int, arguments: Words) -> Value:
@@ -91,21 +88,12 @@ class Follower:
                 self._rejoin(condition)
             return machine.leave()
 
-    def _plain(self, value: Value) -> Value:
-        """The same value, as a number if its affine form is one. Samples only save the work of asking."""
-        if isinstance(value, int):
+    def _plain(self, value: Value, forms: Forms) -> Value:
+        """The same value, made again from its affine form if that is short, so that what cancels is gone."""
+        g, (terms, constant) = self.g, forms.of(value)
+        if len(terms) > SHORT:
             return value
-        known = self._samples
-        for word in above([value], known):
-            if word.op <= Op.ADDRESS:
-                known[word] = tuple(self._rng.getrandbits(64) & word.may for _ in range(SAMPLES))
-            else:
-                operands = (known.get(x) or (x,) * SAMPLES for x in (word.x, word.y))
-                known[word] = tuple(map(MEANING[word.op], *operands))
-        if len(set(known[value])) > 1:
-            return value
-        terms, constant = self.forms.of(value)
-        return value if terms else constant
+        return reduce(g.xor, [constant, *(g.and_(g.shift(x, by), mask) for (x, by), mask in terms.items())])
 
     # Addresses
 
@@ -123,7 +111,7 @@ class Follower:
         loaded = []
         for column in zip(*map(entries.__getitem__, places), strict=True):
             if column not in self._tables:
-                plain = map(self._plain, coefficients(list(column), g.xor))
+                plain = (self._plain(value, self.forms) for value in coefficients(list(column), g.xor))
                 self._tables[column] = [(n, value) for n, value in enumerate(plain) if value != 0]
             terms = (g.select(self.narrow.monomial(atoms, n), value, 0) for n, value in self._tables[column])
             loaded.append(reduce(g.xor, [0, *terms]))
@@ -171,20 +159,21 @@ class Follower:
 
     def _rejoin(self, condition: Word) -> None:
         """From a branch, leave the machine where its two ways meet."""
-        outer, here = self.machine.taken, self.machine.save()
+        outer, here, floor = self.machine.taken, self.machine.save(), self.g.size
         self._open.append(here.next)
         ways = [self._stretch(here, outer | {condition: value}, at_branch=True) for value in (0, 1)]
-        self._resume(self._meet(condition, ways), outer)
+        self._resume(self._meet(condition, ways, floor), outer)
         self._open.pop()
 
-    def _meet(self, condition: Word, ways: list[_Stretch]) -> State:
+    def _meet(self, condition: Word, ways: list[_Stretch], floor: int) -> State:
+        """The words from `floor` on are those that the ways have made."""
         self._meetings += 1
         if self._meetings > MOST_BRANCHES or len(self._open) > DEEPEST:
             raise Unsupported(_APART)
         while ways[0].trace[-1] != ways[1].trace[-1]:
             first, second = (way.fork for way in ways)
             if first and second and self.narrow.source(first, 0)[0] == self.narrow.source(second, 0)[0]:
-                return self._meet_after(first, condition, ways)
+                return self._meet_after(first, condition, ways, floor)
             way = min(ways, key=self._lateness)
             if way.fork is None:
                 raise Unsupported(_APART)
@@ -200,9 +189,9 @@ class Follower:
             self._resume(way.start, way.taken)
             self._advance([], len(way.trace) - common)
             states.append(self.machine.save())
-        return self._merged(condition, *states)
+        return self._merged(condition, floor, *states)
 
-    def _meet_after(self, later: Word, condition: Word, ways: list[_Stretch]) -> State:
+    def _meet_after(self, later: Word, condition: Word, ways: list[_Stretch], floor: int) -> State:
         """A compiler has copied the next branch into both ways. Deciding that first lets them meet."""
         outer = {word: value for word, value in ways[0].taken.items() if ways[1].taken.get(word) == value}
         flip, joined = self.narrow.source(later, 0)[1], []
@@ -211,11 +200,10 @@ class Follower:
             decided = {
                 way.fork: value ^ flip ^ self.narrow.source(way.fork, 0)[1] for way in ways if way.fork
             }
-            state = self._meet(
-                condition, [self._stretch(w.end, w.taken | decided, at_branch=True) for w in ways]
-            )
+            onward = [self._stretch(way.end, way.taken | decided, at_branch=True) for way in ways]
+            state = self._meet(condition, onward, floor)
             joined.append(self._stretch(state, outer | decided, at_branch=False))
-        state = self._meet(later, joined)
+        state = self._meet(later, joined, floor)
         self._open.pop()
         return state
 
@@ -226,8 +214,8 @@ class Follower:
         number = address if isinstance(address, int) else 0
         return way.fork is None, address in self._open, found[1] if found else 0, number
 
-    def _merged(self, condition: Word, clear: State, set_: State) -> State:
-        memory, choose = self.machine.memory, self._chooser(condition)
+    def _merged(self, condition: Word, floor: int, clear: State, set_: State) -> State:
+        memory, choose = self.machine.memory, self._chooser(condition, floor)
         contents = {}
         for name, (words, epoch) in clear.contents.items():
             others, other_epoch = set_.contents[name]
@@ -249,7 +237,7 @@ class Follower:
         flags = clear.flags if clear.flags is set_.flags else _Either(condition, set_.flags, clear.flags)
         return State(clear.next, registers, flags, contents)
 
-    def _chooser(self, condition: Word) -> Callable[[Value, Value], Value]:
+    def _chooser(self, condition: Word, floor: int) -> Callable[[Value, Value], Value]:
         """Each way is simplified by what its condition says.
 
         So a way that is taken only when some word is 0 vanishes if it is a shortcut, which changes nothing.
@@ -257,12 +245,14 @@ class Follower:
         g, (atom, flip) = self.g, self.narrow.source(condition, 0)
         if_set = _Given(self.narrow, {atom: 1 ^ flip}, {}, condition.index)
         if_zero = self._if_zero(atom[0])
+        made, since_zero = Forms(floor), Forms(if_zero.floor if if_zero else floor)
 
         def choose(clear: Value, set_: Value) -> Value:
-            change = self._plain(g.xor(clear, set_))
-            if if_zero and self._plain(if_zero(change)) == 0:
+            change = g.xor(clear, set_)
+            if if_zero and self._plain(if_zero(change), since_zero) == 0:
                 return set_ if flip else clear
-            return g.xor(clear, g.select(condition, self._plain(if_set(change)), 0))
+            change = self._plain(if_set(self._plain(change, made)), made)
+            return g.xor(clear, g.select(condition, change, 0))
 
         return choose
 
@@ -270,11 +260,34 @@ class Follower:
         """What follows from `test`, if it says that a word is 0."""
         if test.op is not Op.LESS or test.y != 1:
             return None
-        zeros = [test.x]
+        g = self.g
+        pending: list[tuple[Value, int, int]] = [(test, 0, 1)]
         atoms: dict[Atom, int] = {}
-        for word in zeros:
-            if word.op is Op.OR and isinstance(word.y, Word):
-                zeros += (x for x in (word.x, word.y) if x not in zeros)
-            else:
-                atoms |= dict(self.narrow.source(word, i) for i in positions(word.may ^ word.must))
-        return _Given(self.narrow, atoms, dict.fromkeys(zeros, 0), min(word.index for word in zeros))
+        values: dict[Value, Value] = {}
+        while pending:
+            holder, position, value = pending.pop()
+            if not isinstance(holder, Word) or not (holder.may ^ holder.must) >> position & 1:
+                continue
+            (word, i), flip = self.narrow.source(holder, position)
+            if (word, i) in atoms:
+                continue
+            value = atoms[word, i] = value ^ flip
+            if word.op is Op.LESS and word.y == 1 and value:
+                x, y = word.x.x, word.x.y
+                zeros = [word.x, g.xor(x, y), g.xor(y, x)] if word.x.op is Op.SUB else [word.x]
+                values |= {zero: 0 for zero in zeros if isinstance(zero, Word)}
+                pending += ((zero, j, 0) for zero in zeros for j in range(64))
+            elif word.op is Op.OR and not value:
+                pending += (word.x, i, 0), (word.y, i, 0)
+            elif (
+                word.op is Op.SHIFT
+                and word.x.op is Op.MUL
+                and word.x.x.may == 1
+                and isinstance(word.x.y, int)
+            ):
+                pending.append((word.x.x, 0, value))  # a bit that was spread
+        for word in {word for word, _ in atoms}:
+            if all((word, i) in atoms for i in positions(word.may ^ word.must)):
+                values[word] = word.must | sum(atoms[word, i] << i for i in positions(word.may ^ word.must))
+        floor = min(word.index for word in values if isinstance(word, Word))
+        return _Given(self.narrow, atoms, values, floor)

@@ -175,6 +175,11 @@ class Graph:
         """A free word that sets no bit outside `can`."""
         return self._word(Op.INPUT, name, can, can, 0, taint)
 
+    @property
+    def size(self) -> int:
+        """The index of the next new word."""
+        return len(self._words)
+
     def inputs(self) -> list[Word]:
         return [word for word in self._words.values() if word.op is Op.INPUT]
 
