@@ -229,5 +229,6 @@ def test_libbec_is_built_for_a_users_curve_whose_polynomial_folds_onto_itself(cl
     assert curve.h > 4
     assert not find_operation("tau.recode").applies(curve)
     (tmp_path / "mine.toml").write_text(parameter_files.dumps([curve]))
-    stages = "--stage", "params", "--stage", "prove", "--stage", "diff"
-    assert cli("gate", "--params", "mine.toml", "--curve", "mine", *stages).status == 0
+    options = "--params", "mine.toml", "--curve", "mine", "--target", "portable", "--target", "pclmul"
+    assert cli("prove", *options, "--only", "kernels").status == 0
+    assert cli("gate", *options, "--stage", "params", "--stage", "diff", "--stage", "ct").status == 0

@@ -98,7 +98,7 @@ def test_inputs_depend_on_the_seed_and_on_nothing_else():
         "from taucheck.diff.generators.search import Search\n"
         "from taucheck.diff.generators.space import Space\n"
         "from taucheck.spec.catalogue import find_operation\n"
-        "from taucheck.spec.parameters import BUILT_IN.curve\n"
+        "from taucheck.spec.registry import BUILT_IN\n"
         "op, inputs = find_operation('point.mul'), Space(BUILT_IN.curve('K-233'), 5)\n"
         "print([case.args for case in boundary(op, inputs) + Search(op, inputs, 80).inputs()])"
     )

@@ -2,8 +2,8 @@
  *
  *   bec-ct list                                 each check's name and flags
  *   bec-ct backends                             those that run here, which under valgrind are fewer
- *   bec-ct taint SEED {BACKEND:DOMAIN:CHECK}    marks the secrets for MemorySanitizer or valgrind, and calls
- *   bec-ct step SEED {BACKEND:DOMAIN:CHECK}     calls with each set of secrets, between two traps
+ *   bec-ct taint SEED {BACKEND/DOMAIN/CHECK}    marks the secrets for MemorySanitizer or valgrind, and calls
+ *   bec-ct step SEED {BACKEND/DOMAIN/CHECK}     calls with each set of secrets, between two traps
  *
  * After each check it writes `bec-ct: ITEM VERDICT` to standard error, where the tools' reports go too. */
 #include "checks.h"
@@ -124,8 +124,8 @@ static const check *const tables[] = {internal_checks, public_checks, control_ch
 
 /* There is no falling back on another backend: one that cannot run has no fields and no curves. */
 static bool find_item(item *it, const char *text) {
-    char backend_name[16], domain[32], name[64];
-    if (sscanf(text, "%15[^:]:%31[^:]:%63s", backend_name, domain, name) != 3)
+    char backend_name[16], domain[128], name[64];
+    if (sscanf(text, "%15[^/]/%127[^/]/%63s", backend_name, domain, name) != 3)
         return false;
     *it = (item){0};
     for (bec_backend backend = BEC_BACKEND_PORTABLE; backend <= BEC_BACKEND_COUNT; backend++) {

@@ -45,7 +45,7 @@ class Item(NamedTuple):
     check: str
 
     def __str__(self) -> str:
-        return f"{backend_name(self.backend)}:{self.domain.name}:{self.check}"
+        return f"{backend_name(self.backend)}/{self.domain.name}/{self.check}"
 
     @property
     def function(self) -> str:
