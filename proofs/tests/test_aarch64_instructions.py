@@ -77,16 +77,14 @@ NUMBER = re.compile(r"(?<=[#\[])-?(?:0x[0-9a-f]+|[\d.]+)")
 
 
 def disassembled(program, word):
-    code = program.image.memory[:] = word.to_bytes(4, "little")
-    for _, _, mnemonic, operands in program.disassemble(code, 0):
-        text = f"{mnemonic} {operands}"
-        if not IN_SEQUENCES_ONLY.match(text) and not OUTSIDE_THE_STATE.search(text):
-            try:
-                program.look_up(elf.BASE, 4, mnemonic, operands)
-            except Unsupported:
-                continue
-            return text
-    return None
+    _, text, look_up = program.disassemble(word.to_bytes(4, "little"), 0) or (0, "", None)
+    if not text or IN_SEQUENCES_ONLY.match(f"{text} ") or OUTSIDE_THE_STATE.search(text):
+        return None
+    try:
+        look_up()
+    except Unsupported:
+        return None
+    return text
 
 
 def neighbours(word):

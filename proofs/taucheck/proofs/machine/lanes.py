@@ -16,7 +16,7 @@ def split(g: Graph, words: Words, bits: int) -> Words:
 def join(g: Graph, elements: Iterable[Value], bits: int) -> Words:
     """The inverse of `split`: it gives the very word that was split. Each element is cut to its width."""
     parts, count = [g.and_(element, ones(bits)) for element in elements], 64 // bits
-    if count == 1:
+    if bits >= 64:
         return parts
     return [_word_of(g, parts[i : i + count], bits) for i in range(0, len(parts), count)]
 
