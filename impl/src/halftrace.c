@@ -19,7 +19,7 @@ static void halftrace_by_squaring(const bec_field *F, bec_fe *c, const bec_fe *a
 }
 
 #if BEC_SMALL
-void bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a) {
+BEC_STEP void bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a) {
     const bec_fe copy = *a;
     halftrace_by_squaring(F, c, &copy);
 }
@@ -55,7 +55,7 @@ BEC_STEP const uint64_t *bec_halftrace_matrix(const bec_field *F) {
     return matrix;
 }
 
-void bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a) {
+BEC_STEP void bec_fe_halftrace(const bec_field *F, bec_fe *c, const bec_fe *a) {
     F->kernels->linear(c->w, bec_halftrace_matrix(F), a->w);
 }
 #endif

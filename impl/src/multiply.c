@@ -115,7 +115,7 @@ static BEC_STEP const void *base_table(const bec_curve *C) {
     return C->base_table;
 }
 
-static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scalar *k) {
+static BEC_STEP void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scalar *k) {
     const bec_field *F = C->field;
     const unsigned parts = F->loops->parts, steps = BEC_BASE_STEPS(F->m, parts);
     if (!splits(C, BEC_BASE_WIDTH(F->m) * steps)) {
@@ -139,8 +139,10 @@ static void multiply_generator(const bec_curve *C, bec_lambda *R, const bec_scal
 }
 #endif
 
-static void multiply(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
-    multiply_finite(C, R, k, P);
+static BEC_STEP void multiply(const bec_curve *C, bec_lambda *R, const bec_scalar *k, const bec_affine *P) {
+    bec_affine finite;
+    bec_affine_select(C, &finite, P->infinity, &C->G, P);
+    multiply_finite(C, R, k, &finite);
     bec_fe_select(C->field, &R->c[2], P->infinity, &bec_fe_zero, &R->c[2]);
 }
 

@@ -82,14 +82,14 @@ BEC_STEP void bec_mw_addmul_signed(uint64_t *c, const uint64_t *a, int64_t k, si
     WITH_LENGTH(n, add_multiple(c, a, negative, size, size & negative, length)); /* -a = ~a + 1 */
 }
 
-BEC_INLINE void multiply(uint64_t *restrict c, const uint64_t *a, const uint64_t *b, size_t n) {
+BEC_INLINE void product(uint64_t *restrict c, const uint64_t *a, const uint64_t *b, size_t n) {
     memset(c, 0, n * sizeof *c);
     for (size_t i = 0; i < n; i++)
         c[n + i] = add_multiple(c + i, a, 0, b[i], 0, n);
 }
 
 BEC_STEP void bec_mw_mul(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t n) {
-    WITH_LENGTH(n, multiply(c, a, b, length));
+    WITH_LENGTH(n, product(c, a, b, length));
 }
 
 BEC_STEP void bec_mw_addmul_low(uint64_t *c, const uint64_t *a, const uint64_t *b, size_t count, size_t n) {

@@ -1,4 +1,4 @@
-/* Throughout, B = 2^(64N). The cofactor is at least 2 and the degree is odd, so 7n/2 < B. */
+/* Throughout, B = 2^(64N). The order is below 2^m and m is odd, so 2n < B. */
 #include <string.h>
 
 #include "curve.h"
@@ -6,7 +6,7 @@
 #include "secret.h"
 
 /* c = a mod n, for a < 2n. */
-static void reduce_once(const bec_curve *C, bec_scalar *c, const uint64_t *a) {
+static BEC_STEP void reduce_once(const bec_curve *C, bec_scalar *c, const uint64_t *a) {
     bec_scalar less;
     bec_mw_select(c->w, bec_mw_sub(less.w, a, C->n.w, C->field->words), a, less.w, C->field->words);
 }
@@ -66,50 +66,49 @@ BEC_STEP int64_t bec_divsteps(int64_t t[4], int64_t eta, uint64_t f, uint64_t g)
     return (int64_t)current;
 }
 
-/* The words of a signed number that is below 2^65 n in magnitude. */
-#define LONG_WORDS(m) BEC_WORDS((m) + 66)
+/* The words of a signed number of at most 2^64 n in magnitude. */
+#define LONG_WORDS(m) BEC_WORDS((m) + 65)
 enum { MAX_LONG = LONG_WORDS(BEC_MAX_DEGREE) };
 
-/* After j batches on (n, a): f = 4^j da and g = 4^j ea modulo n, and |d|, |e| <= 3n/2. */
-typedef struct {
-    uint64_t fg[2][MAX_LONG], de[2][MAX_LONG];
-} division;
+/* The state is four such numbers, one after the other. After j batches on (n, a), f = 4^j da and g = 4^j ea
+ * modulo n, and none exceeds n in magnitude. */
+enum { F, G, D, E, NUMBERS };
 
 /* (f, g) = t (f, g)/2^BEC_DIVSTEPS, and (d, e) = t (d, e)/2^64 modulo n. Returns the new eta. */
-static BEC_STEP int64_t division_batch(const bec_curve *C, division *state, int64_t eta) {
+static BEC_STEP int64_t division_batch(const bec_curve *C, uint64_t *state, int64_t eta) {
     const size_t words = LONG_WORDS(C->field->m);
-    uint64_t n[MAX_LONG] = {0};
-    division sums = {{{0}}, {{0}}};
+    uint64_t n[MAX_LONG] = {0}, sums[NUMBERS * MAX_LONG];
     int64_t t[4];
     memcpy(n, C->n.w, C->field->words * sizeof *n);
-    eta = bec_divsteps(t, eta, state->fg[0][0], state->fg[1][0]);
-    for (size_t i = 0; i < 2; i++) {
-        for (size_t j = 0; j < 2; j++) {
-            bec_mw_addmul_signed(sums.fg[i], state->fg[j], t[2 * i + j], words);
-            bec_mw_addmul_signed(sums.de[i], state->de[j], t[2 * i + j], words);
-        }
-        bec_mw_addmul(sums.de[i], n, sums.de[i][0] * C->montgomery.minus_inverse.w[0], words);
+    memset(sums, 0, NUMBERS * words * sizeof *sums);
+    eta = bec_divsteps(t, eta, state[F * words], state[G * words]);
+    for (size_t i = 0; i < NUMBERS; i++) {
+        for (size_t j = 0; j < 2; j++)
+            bec_mw_addmul_signed(&sums[i * words], &state[(i - i % 2 + j) * words], t[i % 2 * 2 + j], words);
     }
-    for (size_t i = 0; i < 2; i++) {
-        bec_mw_shift_right(state->fg[i], sums.fg[i], BEC_DIVSTEPS, words);
-        memcpy(state->de[i], sums.de[i] + 1, (words - 1) * sizeof *n);
-        state->de[i][words - 1] = (uint64_t)((int64_t)sums.de[i][words - 1] >> 63);
+    for (size_t i = F; i <= G; i++)
+        bec_mw_shift_right(&state[i * words], &sums[i * words], BEC_DIVSTEPS, words);
+    for (size_t i = D; i <= E; i++) {
+        uint64_t *sum = &sums[i * words];
+        bec_mw_addmul_signed(sum, n, (int64_t)(sum[0] * C->montgomery.minus_inverse.w[0]), words);
+        memcpy(&state[i * words], sum + 1, (words - 1) * sizeof *sum);
+        state[i * words + words - 1] = (uint64_t)((int64_t)sum[words - 1] >> 63);
     }
     return eta;
 }
 
 /* From delta = 1/2, that many steps end in g = 0 and f = +-gcd(n, a), so that 1/a = +-4^batches d. */
 BEC_STEP void bec_scalar_inv(const bec_curve *C, bec_scalar *c, const bec_scalar *a) {
-    const size_t words = C->field->words;
-    division state = {.de = {{0}, {1}}};
-    memcpy(state.fg[0], C->n.w, words * sizeof *a->w);
-    memcpy(state.fg[1], a->w, words * sizeof *a->w);
+    const size_t words = LONG_WORDS(C->field->m), size = C->field->words * sizeof *a->w;
+    uint64_t state[NUMBERS * MAX_LONG] = {0};
+    memcpy(&state[F * words], C->n.w, size);
+    memcpy(&state[G * words], a->w, size);
+    state[E * words] = 1;
     int64_t eta = -1;
     for (unsigned done = 0; done < BEC_INVERSE_STEPS(C->order_bits); done += BEC_DIVSTEPS)
-        eta = division_batch(C, &state, eta);
-    const int64_t sign = ((int64_t)state.fg[0][LONG_WORDS(C->field->m) - 1] >> 63) | 1;
-    bec_scalar d;
-    bec_mw_add(d.w, C->n.w, C->n.w, words);
-    bec_mw_addmul_signed(d.w, state.de[0], sign, words);
+        eta = division_batch(C, state, eta);
+    const int64_t sign = ((int64_t)state[F * words + words - 1] >> 63) | 1;
+    bec_scalar d = C->n;
+    bec_mw_addmul_signed(d.w, &state[D * words], sign, C->field->words);
     montgomery_mul(C, c, &d, &C->montgomery.inverse_scale);
 }

@@ -1,6 +1,5 @@
-"""The models of the scalars' bounds, on the shipped C's sizes and on planted faults."""
+"""The models of the variants' bounds, on the shipped C's sizes and on planted faults."""
 
-import shutil
 from dataclasses import replace
 from fractions import Fraction
 
@@ -8,8 +7,7 @@ import pytest
 
 from taucheck.evidence.record import Outcome
 from taucheck.impl.build import build
-from taucheck.impl.source import source_directory
-from taucheck.proofs.scalars import bounds, digit_sets, lemmas, sizes, stage
+from taucheck.proofs.scalars import digit_sets, lemmas, sizes, stage
 from taucheck.proofs.scalars.digit_sets import DigitSet, Recodings
 from taucheck.proofs.scalars.ring import ONE, Element, odd_elements, root
 from taucheck.proofs.solver import Solver
@@ -20,8 +18,8 @@ K283, K701 = BUILT_IN.curve("K-283"), BUILT_IN.curve("k1-701")
 
 
 @pytest.fixture(scope="module")
-def shipped():
-    return sizes.read(source_directory())
+def shipped(built):
+    return sizes.read(built)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +48,6 @@ def changed(of, name, by):
 
 
 def test_the_bounds_hold_on_every_curve(shipped):
-    assert unmet(bounds.tau_constants(shipped)) == ""
     for curve in (*BUILT_IN.curves(), *BUILT_IN.curves(toy=True)):
         assert failures(stage.curve_bounds(curve, shipped)) == set()
 
@@ -68,13 +65,6 @@ def test_the_lemmas_hold_and_a_smaller_radius_does_not(shipped, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "by", "subject"),
     [
-        ("multiply_by_tau.digits", -1, "bec_tau_recode"),
-        ("BEC_TAU_DIGITS", -2, "bec_tau_recode"),
-        ("BEC_TAU_WORDS", -1, "bec_tau_recode"),
-        ("COORDINATE_BITS", -1, "bec_tau_recode"),
-        ("BEC_TAU_DIGITS", 180, "tau_loop"),
-        ("multiply_generator.digits", -1, "base_loop"),
-        ("BEC_BASE_DIGITS", -2, "base_loop"),
         ("bec_digits.digit", -1, "bec_wnaf_vartime"),
         ("BEC_FRACTION_BITS", -9, "bec_ztau_partial_reduce_vartime"),
         ("BEC_INT_WORDS", -8, "bec_ztau_partial_reduce_vartime"),
@@ -84,31 +74,12 @@ def test_a_wrong_size_is_caught(shipped, name, by, subject):
     assert subject in failures(stage.curve_bounds(K701, changed(shipped, name, by)))
 
 
-@pytest.mark.parametrize("name", ["JUMP_0", "JUMP_1", "S_MOD_32", "BLOCK_BITS", "BLOCK_STEPS"])
-def test_a_wrong_constant_is_caught(shipped, name):
-    assert name in unmet(bounds.tau_constants(changed(shipped, name, 1)))
-
-
-def test_sizes_come_from_the_declarations(shipped, tmp_path):
-    copy = shutil.copytree(source_directory(), tmp_path / "impl")
-    file = copy / "src/multiply.c"
-    text = file.read_text(encoding="utf-8")
-    file.write_text(
-        text.replace("digits[BEC_MAX_PARTS * BEC_TAU", "digits[-1 + BEC_MAX_PARTS * BEC_TAU"), "utf-8"
-    )
-    assert sizes.read(copy) == changed(shipped, "multiply_by_tau.digits", -1)
-    file.write_text("#error broken\n", "utf-8")
-    with pytest.raises(CouldNotCheck, match="broken"):
-        sizes.read(copy)
-
-
-def test_a_wrong_stored_constant_is_caught(shipped, built):
-    rows = (row.split() for row in built.describe("--constants"))
-    stored = {name: int(value, 16) for domain, name, value in rows if domain == K283.name}
-    assert unmet(bounds.tau_reduction(K283, shipped, stored)) == ""
-    assert "minus_delta" in unmet(bounds.tau_reduction(K283, shipped, stored | {"minus_delta_10": 1}))
-    off = {"inverse_1": stored["inverse_1"] + 2}
-    assert "coordinate 1" in unmet(bounds.tau_reduction(K283, shipped, stored | off))
+def test_sizes_come_from_the_declarations(shipped, built, planted):
+    with planted("src/backend.h", "(((m) + 2) / 4 + 1)", "(((m) + 2) / 4 + 2)") as impl:
+        assert sizes.read(replace(built, source=impl)) == changed(shipped, "BEC_TAU_DIGITS", 1)
+    broken = planted("src/backend.h", "#define BEC_MAX_PARTS 4", "#error broken")
+    with broken as impl, pytest.raises(CouldNotCheck, match="broken"):
+        sizes.read(replace(built, source=impl))
 
 
 def test_the_variants_recodings_are_bounded(shipped, recodings):

@@ -24,8 +24,8 @@ CONTRACTS = {
     for contract in (
         *multiword.contracts(7),
         *multiword.integer_contracts(24),
-        steps.tau_step(58, 7),
-        steps.divsteps(62),
+        steps.tau_step(),
+        steps.divsteps(),
         steps.variant_step(3),
     )
 }
@@ -205,7 +205,7 @@ def test_the_built_library_is_proved(compiler, target, label):
     records = evidence(compiler=compiler, targets=(target,))
     assert {r.target for r in records} == {label}
     assert [r for r in records if r.outcome is not Outcome.PROVED or not r.location or not r.count] == []
-    assert {*CONTRACTS, "tau_loop", "tau.digits"} <= {r.subject for r in records}
+    assert {*CONTRACTS, "tau.digits"} <= {r.subject for r in records}
 
 
 @pytest.mark.slow

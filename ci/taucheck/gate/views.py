@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from taucheck.evidence import files
-from taucheck.evidence.record import About, Evidence, Outcome, verdict
+from taucheck.evidence.record import TESTED_ONLY, About, Evidence, Outcome, verdict
 from taucheck.gate.provenance import Run
 from taucheck.runtime.progress import say
 from taucheck.spec.errors import Exit, printable
@@ -134,6 +134,8 @@ def show(records: Sequence[Evidence], status: Exit) -> None:
         stages_run = ", ".join(dict.fromkeys(r.stage for r in group))
         line = f"emulated: {target}, which this processor cannot run, in {stages_run}"
         console.print(Text(printable(line)), soft_wrap=True)
+    if unproved := dict.fromkeys(r.subject for r in records if r.method == TESTED_ONLY):
+        console.print(Text(printable(f"{TESTED_ONLY}: {', '.join(unproved)}")), soft_wrap=True)
     console.print(Text.assemble("\n", _VERDICTS[status], ": ", totals(records) or "nothing was checked"))
 
 

@@ -1,4 +1,5 @@
-/* Signatures as SEQUENCE { r INTEGER, s INTEGER } in DER (X.690). */
+/* Signatures as SEQUENCE { r INTEGER, s INTEGER } in DER (X.690). An integer is always short enough for a
+ * length of one byte. */
 #include <string.h>
 
 #include "keys.h"
@@ -12,66 +13,76 @@ static bec_status check_range(bec_status status, const bec_curve *C, const uint8
     return status;
 }
 
-/* Returns the length. An integer is always short enough for a length of one byte. */
-static size_t encode(uint8_t der[BEC_MAX_DER_SIZE], const uint8_t *signature, size_t size) {
-    uint8_t body[BEC_MAX_DER_SIZE];
-    size_t length = 0;
-    for (size_t i = 0; i < 2; i++) {
-        const uint8_t *digits = signature + i * size;
-        size_t count = size;
-        for (; count > 1 && digits[0] == 0; count--)
-            digits++;
-        const size_t padding = (digits[0] & SIGN) != 0;
-        body[length++] = INTEGER;
-        body[length++] = (uint8_t)(padding + count);
-        body[length] = 0;
-        memcpy(body + length + padding, digits, count);
-        length += padding + count;
-    }
-    size_t header = 0;
-    der[header++] = SEQUENCE;
-    if (length >= LONG_FORM)
-        der[header++] = LONG_FORM | 1;
-    der[header++] = (uint8_t)length;
-    memcpy(der + header, body, length);
-    return header + length;
+/* The bytes of the INTEGER for a number of `size` digits. */
+static BEC_STEP size_t integer_length(const uint8_t *digits, size_t size) {
+    for (; size > 1 && digits[0] == 0; size--)
+        digits++;
+    return digits[0] < SIGN ? 2 + size : 3 + size;
 }
 
-/* Finds the two numbers and no more: whether the rest is right shows when they are encoded again. */
-static bool extract(uint8_t *signature, size_t size, const uint8_t *der, size_t length) {
-    size_t at = length > 1 && der[1] >= LONG_FORM ? 3 : 2;
-    for (size_t i = 0; i < 2; i++) {
-        if (length < at + 2 || length - at - 2 < der[at + 1])
-            return false;
-        const size_t count = der[at + 1], kept = count < size ? count : size;
-        at += 2 + count;
-        memcpy(signature + (i + 1) * size - kept, der + at - kept, kept);
-    }
-    return true;
+/* Writes so many. */
+static BEC_STEP void put_integer(uint8_t *out, const uint8_t *digits, size_t size) {
+    const size_t count = integer_length(digits, size) - 2, kept = count < size ? count : size;
+    out[0] = INTEGER;
+    out[1] = (uint8_t)count;
+    out[2] = 0;
+    memcpy(out + 2 + count - kept, digits + size - kept, kept);
+}
+
+/* If `in` begins with the INTEGER for a number of `size` digits, reads it and returns its length. Else 0. */
+static BEC_STEP size_t take_integer(uint8_t *digits, size_t size, const uint8_t *in, size_t length) {
+    if (length < 3 || in[0] != INTEGER || in[1] == 0 || in[1] > length - 2 || in[2] >= SIGN)
+        return 0;
+    const size_t padding = in[1] > 1 && in[2] == 0, count = in[1] - padding;
+    if (count > size || (padding && in[3] < SIGN))
+        return 0;
+    memset(digits, 0, size - count);
+    memcpy(digits + size - count, in + 2 + padding, count);
+    return 2 + padding + count;
 }
 
 bec_status bec_signature_to_der_vartime(const bec_curve *curve, uint8_t *der, size_t *der_length,
                                         const uint8_t *signature, size_t signature_length) {
-    uint8_t bytes[BEC_MAX_DER_SIZE];
+    const size_t size = bec_scalar_size(curve);
     bec_status status =
-        bec_require(bec_begin(curve, der), signature != NULL || signature_length == 0, BEC_ERR_ARGUMENT);
-    status = bec_require(status, signature_length == 2 * bec_scalar_size(curve), BEC_ERR_LENGTH);
-    status = check_range(status, curve, signature);
-    return bec_sized_write(status, der, der_length, bytes,
-                           status == BEC_OK ? encode(bytes, signature, curve->order_bytes) : 0);
+        bec_require(bec_begin(curve, der), der_length != NULL && (signature != NULL || signature_length == 0),
+                    BEC_ERR_ARGUMENT);
+    status = check_range(bec_require(status, signature_length == 2 * size, BEC_ERR_LENGTH), curve, signature);
+    if (status != BEC_OK)
+        return bec_sized_write(status, der, der_length, NULL, 0);
+
+    uint8_t r[BEC_MAX_SIGNATURE_SIZE], *const s = r + size; /* a copy, which the output cannot overlap */
+    memcpy(r, signature, 2 * size);
+    const size_t first = integer_length(r, size), body = first + integer_length(s, size);
+    const size_t header = body < LONG_FORM ? 2 : 3;
+    if (header + body > *der_length)
+        return bec_sized_write(BEC_ERR_LENGTH, der, der_length, NULL, 0);
+    der[0] = SEQUENCE;
+    der[1] = LONG_FORM | 1;
+    der[header - 1] = (uint8_t)body;
+    put_integer(der + header, r, size);
+    put_integer(der + header + first, s, size);
+    *der_length = header + body;
+    return BEC_OK;
+}
+
+static bool take_signature(uint8_t *signature, size_t size, const uint8_t *der, size_t length) {
+    const size_t header = length < 2 + LONG_FORM ? 2 : 3;
+    if (length < header || der[0] != SEQUENCE || der[header - 1] != length - header ||
+        (header == 3 && (der[1] != (LONG_FORM | 1) || der[2] < LONG_FORM)))
+        return false;
+    const size_t body = length - header, first = take_integer(signature, size, der + header, body);
+    return first != 0 && first < body &&
+           take_integer(signature + size, size, der + header + first, body - first) == body - first;
 }
 
 bec_status bec_signature_from_der_vartime(const bec_curve *curve, uint8_t *signature, size_t signature_length,
                                           const uint8_t *der, size_t der_length) {
-    uint8_t bytes[BEC_MAX_SIGNATURE_SIZE] = {0}, again[BEC_MAX_DER_SIZE];
+    uint8_t bytes[BEC_MAX_SIGNATURE_SIZE];
     bec_status status =
         bec_require(bec_begin(curve, signature), der != NULL || der_length == 0, BEC_ERR_ARGUMENT);
     status = bec_require(status, signature_length == 2 * bec_scalar_size(curve), BEC_ERR_LENGTH);
-    if (status == BEC_OK) {
-        const size_t size = curve->order_bytes;
-        const bool strict = extract(bytes, size, der, der_length) &&
-                            encode(again, bytes, size) == der_length && memcmp(again, der, der_length) == 0;
-        status = strict ? check_range(status, curve, bytes) : BEC_ERR_ENCODING;
-    }
-    return bec_bytes_write(status, signature, signature_length, bytes);
+    if (status == BEC_OK && !take_signature(bytes, curve->order_bytes, der, der_length))
+        status = BEC_ERR_ENCODING;
+    return bec_bytes_write(check_range(status, curve, bytes), signature, signature_length, bytes);
 }

@@ -10,19 +10,23 @@ static void cut(const bec_field *F, uint64_t *words, unsigned bits) {
         words[i] &= i == bits / 64 ? (UINT64_C(1) << (bits % 64)) - 1 : 0;
 }
 
-/* h = the low m bits of the digest, read little-endian; 1 in place of 0. */
-static bec_status read_digest(bec_status status, const bec_curve *C, bec_fe *h, const uint8_t *digest,
-                              size_t length) {
-    status = bec_require(status, digest != NULL || length == 0, BEC_ERR_ARGUMENT);
-    if (status != BEC_OK)
-        return status;
-    const bec_field *F = C->field;
+/* h = the low m bits of the digest, read little-endian. */
+static BEC_STEP void dstu_digest(const bec_field *F, bec_fe *h, const uint8_t *digest, size_t length) {
     *h = bec_fe_zero;
     for (size_t i = 0; i < length && i < F->bytes; i++)
         h->w[i / 8] |= (uint64_t)digest[i] << (8 * (i % 8));
     cut(F, h->w, F->m);
-    h->w[0] |= bec_fe_is_zero(F, h);
-    return BEC_OK;
+}
+
+/* The same, with 1 in place of 0. */
+static bec_status read_digest(bec_status status, const bec_curve *C, bec_fe *h, const uint8_t *digest,
+                              size_t length) {
+    status = bec_require(status, digest != NULL || length == 0, BEC_ERR_ARGUMENT);
+    if (status == BEC_OK) {
+        dstu_digest(C->field, h, digest, length);
+        bec_fe_select(C->field, h, bec_fe_is_zero(C->field, h), &bec_fe_one, h);
+    }
+    return status;
 }
 
 /* r = h x(R), cut to one bit fewer than n has; 0 for infinity. */
@@ -33,9 +37,8 @@ static void challenge(const bec_curve *C, bec_scalar *r, const bec_fe *h, const 
     cut(C->field, r->w, C->order_bits - 1);
 }
 
-/* Fails if r or s is zero. */
-static bec_status sign_with(const bec_curve *C, uint8_t *signature, const bec_scalar *d, const bec_fe *h,
-                            const bec_scalar *e) {
+static BEC_STEP bec_status dstu_sign_with(const bec_curve *C, uint8_t *signature, const bec_scalar *d,
+                                          const void *h, const bec_scalar *e) {
     bec_affine R;
     bec_scalar r, s;
     bec_affine_mulgen(C, &R, e);
@@ -52,24 +55,21 @@ static BEC_NOINLINE bec_status sign(const bec_curve *C, uint8_t *signature, size
                                     const uint8_t *private_key, size_t private_length, const uint8_t *digest,
                                     size_t digest_length, const bec_random *random) {
     uint8_t bytes[BEC_MAX_SIGNATURE_SIZE];
-    bec_scalar d, e;
+    bec_scalar d;
     bec_fe h;
     bec_status status =
         bec_require(bec_begin(C, signature), signature_length == 2 * bec_scalar_size(C), BEC_ERR_LENGTH);
     status = bec_nonzero_read(status, C, &d, private_key, private_length);
     status = read_digest(status, C, &h, digest, digest_length);
-    for (int tries = 0; status == BEC_OK; tries++) {
-        status = bec_scalar_draw(bec_require(status, tries < BEC_MAX_TRIES, BEC_ERR_RANDOM), C, &e, random);
-        if (status == BEC_OK && sign_with(C, bytes, &d, &h, &e) == BEC_OK)
-            break;
-    }
+    if (status == BEC_OK)
+        status = bec_sign_with_nonce(C, dstu_sign_with, bytes, &d, &h, random);
     return bec_bytes_write(status, signature, signature_length, bytes);
 }
 
 bec_status bec_dstu_sign(const bec_curve *curve, uint8_t *signature, size_t signature_length,
                          const uint8_t *private_key, size_t private_length, const uint8_t *digest,
                          size_t digest_length, const bec_random *random) {
-    return bec_wiped(
+    return bec_wiped_fixed_base(
         sign(curve, signature, signature_length, private_key, private_length, digest, digest_length, random),
         curve);
 }

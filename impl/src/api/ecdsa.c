@@ -27,17 +27,16 @@ static void abscissa(const bec_curve *C, bec_scalar *r, const bec_affine *R) {
     bec_scalar_reduce(C, r, r);
 }
 
-/* Fails if r or s is zero. */
-static bec_status sign_with(const bec_curve *C, uint8_t *signature, const bec_scalar *d, const bec_scalar *e,
-                            bec_scalar *k) {
+static BEC_STEP bec_status ecdsa_sign_with(const bec_curve *C, uint8_t *signature, const bec_scalar *d,
+                                           const void *e, const bec_scalar *k) {
     bec_affine R;
-    bec_scalar r, s;
+    bec_scalar r, s, inverse;
     bec_affine_mulgen(C, &R, k);
     abscissa(C, &r, &R);
-    bec_scalar_inv(C, k, k);
+    bec_scalar_inv(C, &inverse, k);
     bec_scalar_mul(C, &s, &r, d);
     bec_scalar_add(C, &s, &s, e);
-    bec_scalar_mul(C, &s, &s, k);
+    bec_scalar_mul(C, &s, &s, &inverse);
     bec_mw_encode(signature, C->order_bytes, r.w);
     bec_mw_encode(signature + C->order_bytes, C->order_bytes, s.w);
     return bec_require_secret(BEC_OK, bec_scalar_in_range(C, &r) & bec_scalar_in_range(C, &s),
@@ -48,16 +47,13 @@ static BEC_NOINLINE bec_status sign(const bec_curve *C, uint8_t *signature, size
                                     const uint8_t *private_key, size_t private_length, const uint8_t *digest,
                                     size_t digest_length, const bec_random *random) {
     uint8_t bytes[BEC_MAX_SIGNATURE_SIZE];
-    bec_scalar d, e, k;
+    bec_scalar d, e;
     bec_status status =
         bec_require(bec_begin(C, signature), signature_length == 2 * bec_scalar_size(C), BEC_ERR_LENGTH);
     status = bec_nonzero_read(status, C, &d, private_key, private_length);
     status = bec_digest_read(status, C, &e, digest, digest_length);
-    for (int tries = 0; status == BEC_OK; tries++) {
-        status = bec_scalar_draw(bec_require(status, tries < BEC_MAX_TRIES, BEC_ERR_RANDOM), C, &k, random);
-        if (status == BEC_OK && sign_with(C, bytes, &d, &e, &k) == BEC_OK)
-            break;
-    }
+    if (status == BEC_OK)
+        status = bec_sign_with_nonce(C, ecdsa_sign_with, bytes, &d, &e, random);
     return bec_bytes_write(status, signature, signature_length, bytes);
 }
 

@@ -33,6 +33,17 @@ BEC_STEP bec_status bec_scalar_draw(bec_status status, const bec_curve *C, bec_s
     return BEC_ERR_RANDOM;
 }
 
+BEC_STEP bec_status bec_sign_with_nonce(const bec_curve *C, bec_signer *attempt, uint8_t *signature,
+                                        const bec_scalar *d, const void *message, const bec_random *random) {
+    for (int tries = 0; tries < BEC_MAX_TRIES; tries++) {
+        bec_scalar k;
+        const bec_status status = bec_scalar_draw(BEC_OK, C, &k, random);
+        if (status != BEC_OK || attempt(C, signature, d, message, &k) == BEC_OK)
+            return status;
+    }
+    return BEC_ERR_RANDOM;
+}
+
 static BEC_NOINLINE bec_status generate(const bec_curve *C, uint8_t *private_key, size_t length,
                                         bec_point *public_key, const bec_random *random) {
     uint8_t bytes[BEC_MAX_SCALAR_SIZE];

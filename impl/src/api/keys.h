@@ -18,6 +18,14 @@ bec_status bec_digest_read(bec_status status, const bec_curve *C, bec_scalar *e,
 /* Uniform in 1..n-1. */
 bec_status bec_scalar_draw(bec_status status, const bec_curve *C, bec_scalar *k, const bec_random *random);
 
+/* One attempt at a signature, which fails if r or s is zero. The message has the scheme's own type. */
+typedef bec_status bec_signer(const bec_curve *C, uint8_t *signature, const bec_scalar *d,
+                              const void *message, const bec_scalar *k);
+
+/* Signs with the first nonce from the generator that serves. */
+bec_status bec_sign_with_nonce(const bec_curve *C, bec_signer *attempt, uint8_t *signature,
+                               const bec_scalar *d, const void *message, const bec_random *random);
+
 /* A working generator succeeds in each try with a probability of about 1/2 or more, so this many failures in
  * a row mean that it does not work. */
 #define BEC_MAX_TRIES 128

@@ -49,8 +49,8 @@ typedef struct {
 } multiplier;
 
 /* R = kG + lQ, where k or l may be absent. */
-static BEC_NOINLINE bec_status multiply(const bec_curve *C, bec_point *R, const multiplier *of_G,
-                                        const multiplier *of_Q, const bec_point *Q) {
+static BEC_NOINLINE bec_status sum_multiples(const bec_curve *C, bec_point *R, const multiplier *of_G,
+                                             const multiplier *of_Q, const bec_point *Q) {
     bec_scalar k, l;
     bec_affine A;
     bec_status status = bec_begin(C, R);
@@ -75,14 +75,15 @@ static BEC_NOINLINE bec_status multiply(const bec_curve *C, bec_point *R, const 
 
 bec_status bec_point_mul(const bec_curve *curve, bec_point *R, const uint8_t *k, size_t k_length,
                          const bec_point *P) {
-    return bec_wiped(multiply(curve, R, NULL, &(multiplier){k, k_length}, P), curve);
+    return bec_wiped(sum_multiples(curve, R, NULL, &(multiplier){k, k_length}, P), curve);
 }
 
 bec_status bec_point_mulgen(const bec_curve *curve, bec_point *R, const uint8_t *k, size_t k_length) {
-    return bec_wiped_fixed_base(multiply(curve, R, &(multiplier){k, k_length}, NULL, NULL), curve);
+    return bec_wiped_fixed_base(sum_multiples(curve, R, &(multiplier){k, k_length}, NULL, NULL), curve);
 }
 
 bec_status bec_point_mul2(const bec_curve *curve, bec_point *R, const uint8_t *k, size_t k_length,
                           const uint8_t *l, size_t l_length, const bec_point *Q) {
-    return bec_wiped(multiply(curve, R, &(multiplier){k, k_length}, &(multiplier){l, l_length}, Q), curve);
+    return bec_wiped(sum_multiples(curve, R, &(multiplier){k, k_length}, &(multiplier){l, l_length}, Q),
+                     curve);
 }

@@ -68,6 +68,22 @@ class Solver:
             return Answer(Outcome.FAILED, solver.model())
         return Answer(Outcome.UNKNOWN, reason=f"the solver gave up on {name}: {solver.reason_unknown()}")
 
+    def values(self, name: str, term: Term, assuming: list[Term], most: int) -> list[int] | None:
+        """All that a bit-vector can have, or as many as `most`. None if the solver gives up."""
+        solver, problem, found = z3.SimpleSolver(), [z3.BoolVal(True), *assuming], list[int]()
+        solver.set("timeout", max(1, round(1000 * self.seconds)))
+        solver.add(*problem)
+        while len(found) < most:
+            if (result := solver.check()) == z3.unsat:
+                self.write(name, problem, "QF_BV")
+                return found
+            if result != z3.sat:
+                return None
+            found.append(solver.model().eval(term, model_completion=True).as_long())
+            problem.append(term != found[-1])
+            solver.add(problem[-1])
+        return found
+
     def write(self, name: str, problem: list[Term], logic: str | None = None) -> None:
         """If exporting, write assertions that are unsatisfiable exactly if the obligation holds."""
         if self.export is None:

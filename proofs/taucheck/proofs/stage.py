@@ -9,6 +9,7 @@ PROVERS: dict[str, str] = {
     "kernels": "taucheck.proofs.kernels.stage",
     "formulas": "taucheck.proofs.formulas.stage",
     "scalars": "taucheck.proofs.scalars.stage",
+    "whole": "taucheck.proofs.whole.stage",
 }
 
 

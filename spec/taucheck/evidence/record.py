@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from taucheck.spec.errors import Exit
 
+TESTED_ONLY = "tested only"
+"""The method of the record that a public function has no whole proof."""
+
 
 class Outcome(StrEnum):
     PROVED = "proved"

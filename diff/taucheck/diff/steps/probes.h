@@ -114,11 +114,10 @@ static inline void trace_words(const char *before, const uint64_t *words, size_t
 #define TRACED_bec_fe_halftrace(F, ...) \
     TRACE_OP("halftrace", bec_fe_halftrace(F, __VA_ARGS__), 1, __VA_ARGS__)
 
-#define TRACE_DIVISION(eta, state, words)                        \
-    TRACE("batch", {                                             \
-        TRACE_NUMBER((const uint64_t *)&(eta), 1);               \
-        TRACE_EACH(i_, 2, TRACE_NUMBER((state)->fg[i_], words)); \
-        TRACE_EACH(i_, 2, TRACE_NUMBER((state)->de[i_], words)); \
+#define TRACE_DIVISION(eta, state, words)                               \
+    TRACE("batch", {                                                    \
+        TRACE_NUMBER((const uint64_t *)&(eta), 1);                      \
+        TRACE_EACH(i_, 4, TRACE_NUMBER((state) + i_ * (words), words)); \
     })
 
 /* The steps of scalar multiplications. */

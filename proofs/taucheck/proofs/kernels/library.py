@@ -30,9 +30,14 @@ _ARITHMETIC = {"mul": "mul_wide", "sqr": "sqr_wide", "reduce_loose": "reduce"}
 """The backend's function that does a kernel's own work, where its name is not the kernel's."""
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _image(path: Path, _stamp: int) -> elf.Image:
     return elf.load(path)
+
+
+def loaded(path: Path) -> elf.Image:
+    """A built file, read once for all the jobs that a worker does on it."""
+    return _image(path, path.stat().st_mtime_ns)
 
 
 def source_place(code: Index, backend: str, kernel: str) -> str:
@@ -68,21 +73,17 @@ class Instance:
 
     def evidence(self) -> list[Evidence]:
         try:
-            image = _image(self.build.library, self.build.library.stat().st_mtime_ns)
+            image = loaded(self.build.library)
         except BadInput as error:
             return [
                 self._record(
                     "*", "the kernels are correct", "symbolic execution", Outcome.UNKNOWN, str(error)
                 )
             ]
-        members = [member.name for member in self.code.kernels]
-        key: list[bytes | str] = [image.digest, repr(self.field), self.target, *members]
-        records = cached(
-            self.settings, ["kernels", *key], lambda: self._from_code(program_of(image), members)
-        )
+        records = self.of_the_code()
         if self.backend in self.build.backends:
-            key.append(self.build.eval.read_bytes())
-            built = cached(self.settings, ["tables", *key], lambda: self._tables(image))
+            key = ["tables", image.digest, repr(self.field), self.target]
+            built = cached(self.settings, [*key, self.build.eval.read_bytes()], lambda: self._tables(image))
             records += (replace(record, emulated=emulated(self.target)) for record in built)
         else:
             reason = "this processor cannot run the backend, which builds its tables itself"
@@ -90,6 +91,12 @@ class Instance:
                 self._record("matrices", "the tables are right", "every entry", Outcome.NOT_RUN, reason)
             )
         return [self._placed(record) for record in records]
+
+    def of_the_code(self) -> list[Evidence]:
+        """What is proved without running it."""
+        image, members = loaded(self.build.library), [member.name for member in self.code.kernels]
+        key = ["kernels", image.digest, repr(self.field), self.target, *members]
+        return cached(self.settings, key, lambda: self._from_code(program_of(image), members))
 
     def _record(
         self, name: str, claim: str, method: str, outcome: Outcome, detail: str = "", count: int = 0

@@ -22,7 +22,7 @@ from taucheck.proofs.machine.memory import (
     Unsupported,
     Violation,
 )
-from taucheck.proofs.machine.words import JUNK, LAYOUT, ONES, Graph, Value, Word
+from taucheck.proofs.machine.words import JUNK, LAYOUT, ONES, PUBLIC, Graph, Value, Word
 
 MOST_STEPS = 3_000_000
 MOST_PATHS = 256
@@ -131,6 +131,7 @@ class State(NamedTuple):
 class Machine(ABC):
     """One run. A subclass holds an architecture's registers and its calling convention."""
 
+    registers: list[Value]
     red_zone = 0
     """How many bytes below the stack pointer a function may use."""
 
@@ -144,6 +145,8 @@ class Machine(ABC):
         self.flags: Flags = UNDEFINED
         self.taken: dict[Word, int] = {}
         """The value of each condition on the data that the caller of `run` has chosen to follow."""
+        self.decide: Callable[[Word], Value] = lambda word: word
+        """The value that a public word has in the case at hand."""
         self.steps = 0
         """How many instructions have run. A summarised function counts as one."""
         self.assumed: dict[Word, int] = {}
@@ -256,13 +259,15 @@ class Machine(ABC):
 
     def known(self, value: Value, what: str) -> int:
         if isinstance(value, Word):
-            value = self.memory.narrow.cancelled(value)
+            value = self.decide(value) if value.taint == PUBLIC else self.memory.narrow.cancelled(value)
         if isinstance(value, Word):
             raise Dependence(what, value)
         return value
 
     def settle(self, condition: Value) -> Value:
         """A condition on the placement of buffers takes one value on this path, and the other on another."""
+        if isinstance(condition, Word) and condition.taint == PUBLIC:
+            return self.decide(condition)
         if isinstance(condition, Word) and condition.taint == LAYOUT:
             for value in (0, 1):
                 if self.g.xor(condition, value) in self.apart:

@@ -22,6 +22,8 @@ JUNK = 2
 """Registers and memory that hold no argument and have not been written."""
 LAYOUT = 4
 """Where the buffers lie in memory."""
+PUBLIC = 8
+"""Inputs that may steer a branch, such as lengths."""
 
 
 class Op(IntEnum):
@@ -264,7 +266,7 @@ class Graph:
         if (cases := self._by_cases(op, x, y)) is not None:
             return cases
         can = may(x) | may(y) | sum_carries(may(x), may(y)) if op is Op.ADD else ONES
-        return self._word(op, x, y, can & ONES)
+        return self._word(op, x, y, *_with_low_half(op, x, y, can & ONES))
 
     def less(self, x: Value, y: Value) -> Value:
         if may(x) < must(y):
@@ -318,7 +320,7 @@ class Graph:
             return self._words[op, y, x]
         can = sumset(x.may, may(y))
         if op is Op.MUL:
-            can |= product_carries(x.may, may(y))
+            return self._word(op, x, y, *_with_low_half(op, x, y, can | product_carries(x.may, may(y))))
         return self._word(op, x, y, can)
 
     # The rest is defined by the above.
@@ -375,6 +377,14 @@ class Graph:
             return self.lookup(high if bit else low, index)
         change = self.lookup([self.xor(u, v) for u, v in zip(low, high, strict=True)], index)
         return self.xor(self.lookup(low, index), self.select(bit, change, 0))
+
+
+def _with_low_half(op: Op, x: Value, y: Value, can: int) -> tuple[int, int]:
+    """The bits that a sum or product may and must set. The junk above an `int` cannot reach down."""
+    if (may(x) ^ must(x) | may(y) ^ must(y)) & LOW_HALF:
+        return can, 0
+    value = MEANING[op](must(x), must(y)) & LOW_HALF
+    return can & ~LOW_HALF | value, value
 
 
 def _affine(x: Value) -> tuple[tuple[tuple[str, int], ...], int] | None:

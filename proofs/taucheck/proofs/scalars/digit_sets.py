@@ -10,15 +10,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
+from typing import TypeAlias
 
 from taucheck.impl.build import Build
-from taucheck.proofs.scalars.bounds import Conditions
 from taucheck.proofs.scalars.lemmas import NEAREST
 from taucheck.proofs.scalars.ring import COORDINATE, ZERO, Element, odd_elements, root, shrink
 from taucheck.proofs.scalars.sizes import Sizes
 from taucheck.proofs.scalars.steps import DIGIT_BITS, SPARE_BITS
 from taucheck.spec.errors import CouldNotCheck, quoted
 from taucheck.spec.parameters import Curve
+
+Conditions: TypeAlias = Iterator[tuple[str, bool]]
+"""What an argument needs, each with whether it holds."""
 
 REDUCED = Fraction(3, 5)
 """N(ρ)/n is below this."""
@@ -178,3 +181,7 @@ def regular_lengths(curve: Curve, sizes: Sizes, recodings: Recodings) -> Conditi
             radius = start * shrink(places) + D.drift(D.w - 1) * shrink(D.w - 1)
             ends = radius < 2**D.w and all(r == D.digit(r) for r in odd_elements(radius))
             yield f"with {D.name}, what is left at the last place is a digit", ends
+
+
+def naf_length(curve: Curve, sizes: Sizes) -> Conditions:
+    yield "a NAF of a scalar fits its buffer", 8 * curve.field.bytes + 1 <= sizes.array("bec_digits.digit")

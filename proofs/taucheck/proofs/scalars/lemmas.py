@@ -12,13 +12,6 @@ from taucheck.proofs.solver import Term
 
 NEAREST = Fraction(4, 7)
 """The norm that Solinas's rounding can leave."""
-SLACK = Fraction(1, 2**64)
-
-
-def odd_rounding(slack: Fraction = SLACK) -> Fraction:
-    """The norm of k/δ − q in tau.c's `reduce`, whose coordinates are within 1 and 1/2, and `slack`."""
-    x, y = 1 + slack, Fraction(1, 2) + slack
-    return x * x + x * y + 2 * y * y
 
 
 @dataclass(frozen=True)
@@ -46,13 +39,6 @@ def _norms() -> Iterator[Lemma]:
             (S * r).norm == 2 * r.norm,
             7 * x * x <= 8 * r.norm,
             7 * y * y <= 8 * r.norm,
-        ),
-    )
-    yield Lemma(
-        "bec_tau_recode",
-        "errors within 1 + 2⁻⁶⁴ and 1/2 + 2⁻⁶⁴ have at most the norm of that corner, which is just over 2",
-        z3.Implies(
-            z3.And(_within(x, 1 + SLACK), _within(y, Fraction(1, 2) + SLACK)), _within(r.norm, odd_rounding())
         ),
     )
     nearest = [r.norm <= (r + Element(i, j)).norm for i in (-1, 0, 1) for j in (-1, 0, 1)]

@@ -59,9 +59,24 @@ class Element:
 
 ZERO, ONE, S = Element(0, 0), Element(1, 0), Element(0, 1)
 
-ALPHA = tuple(
-    Element(*pair) for pair in ((1, 0), (-3, 1), (-1, 1), (1, 1), (-3, 2), (-1, 2), (1, 2), (1, -3))
-)
+SIGN_SHIFT = 7
+
+
+@dataclass(frozen=True)
+class DigitSet:
+    """A digit's low bits choose an entry, and its top bit negates that."""
+
+    entries: tuple[Element, ...]
+    radix: Element
+
+    @property
+    def codes(self) -> dict[int, Element]:
+        signs = (0, 1)
+        return {i | s << SIGN_SHIFT: -a if s else a for i, a in enumerate(self.entries) for s in signs}
+
+
+_ALPHA = (1, 0), (-3, 1), (-1, 1), (1, 1), (-3, 2), (-1, 2), (1, 2), (1, -3)
+TAU = DigitSet(tuple(Element(*pair) for pair in _ALPHA), S**4)
 """The digits that tau.h states."""
 
 

@@ -1,7 +1,6 @@
 """Constants and buffer sizes as the C has them, read by compiling it."""
 
 import struct
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,21 +10,14 @@ from typing import Any
 from elftools.elf.elffile import ELFFile
 
 from taucheck.impl import toolchain
+from taucheck.impl.build import Build
 from taucheck.proofs.machine import elf
-from taucheck.spec.errors import CouldNotCheck, printable
+from taucheck.runtime import children
+from taucheck.spec.errors import CouldNotCheck
 
-SOURCES = ("src/tau.c", "src/scalar.c", "src/multiply.c", "variants/tau/recoding.c")
-"""They are compiled as one, for their private constants."""
-CONSTANTS = (
-    *("BEC_MAX_WORDS", "BEC_INT_WORDS", "BEC_MAX_STEP_WORDS", "MAX_HALF", "MAX_PRODUCT", "MAX_LONG"),
-    *("BEC_DIGIT_SIGN_SHIFT", "BEC_SPLIT_MIN_DEGREE", "BEC_TAU_SPACING", "BEC_FRACTION_BITS"),
-    *("STEP_BITS", "BLOCK_STEPS", "BLOCK_BITS", "JUMP_0", "JUMP_1", "S_MOD_32"),
-    *("BEC_DIVSTEPS", "BEC_NAF_MAX_WIDTH"),
-)
-FUNCTIONS = (
-    *("BEC_TAU_WORDS", "BEC_TAU_DIGITS", "COORDINATE_BITS", "BEC_BASE_WIDTH", "BEC_BASE_DIGITS"),
-    *("BEC_STEP_WORDS", "FULL_WORDS"),
-)
+SOURCES = ("src/backend.h", "variants/tau/recoding.c", "variants/multiply/naf.h")
+CONSTANTS = ("BEC_INT_WORDS", "BEC_MAX_STEP_WORDS", "BEC_FRACTION_BITS", "BEC_NAF_MAX_WIDTH")
+FUNCTIONS = ("BEC_TAU_DIGITS", "BEC_BASE_WIDTH", "BEC_BASE_DIGITS", "BEC_STEP_WORDS", "FULL_WORDS")
 """Macros of one argument."""
 ARGUMENTS = range(-16, 768)
 
@@ -43,7 +35,7 @@ class Sizes:
     def of(self, macro: str, argument: int) -> int:
         return self.tables[macro][ARGUMENTS.index(argument)]
 
-    def steps(self, digits: str, m: int, parts: int = 2) -> int:
+    def steps(self, digits: str, m: int, parts: int) -> int:
         """The length of each part, for one of the macros that count digits."""
         return -(-self.of(digits, m) // parts)
 
@@ -52,27 +44,17 @@ class Sizes:
             raise CouldNotCheck(f"the C has no array of digits {name}, whose size the bounds need")
         return self.arrays[name]
 
-    @property
-    def longest(self) -> int:
-        """No number in the C has more words."""
-        return max(self["BEC_INT_WORDS"], self["MAX_PRODUCT"], self["MAX_LONG"])
 
-
-def _compile(source: Path, text: str, target: Path) -> Path:
-    folders = [f"-I{source / folder}" for folder in ("", "include", "src", "variants")]
-    command = [str(toolchain.default_compiler()), "-std=c11", "-g", "-w", "-c", *folders, "-xc", "-"]
-    done = subprocess.run(
-        [*command, "-o", target], input=text, capture_output=True, text=True, errors="replace"
+def _compile(built: Build, text: str, target: Path) -> Path:
+    (source := target.with_suffix(".c")).write_text(text, encoding="utf-8")
+    flags = ["-std=c11", "-g", "-w", f"-I{built.source}", *built.header_flags]
+    children.output(
+        [toolchain.default_compiler(), *flags, "-c", source, "-o", target], "reading the C's constants"
     )
-    if done.returncode:
-        line = next((line for line in done.stderr.splitlines() if "error" in line), done.stderr)
-        raise CouldNotCheck(f"the C's constants could not be read: {printable(line[:300])}")
     return target
 
 
 def _digit_arrays(entry: Any, owner: str = "") -> Iterator[tuple[str, int]]:
-    """Digits are bytes in the product, and 16-bit integers in the variants."""
-
     def name(of: Any) -> str:
         return of.attributes["DW_AT_name"].value.decode() if "DW_AT_name" in of.attributes else ""
 
@@ -82,7 +64,7 @@ def _digit_arrays(entry: Any, owner: str = "") -> Iterator[tuple[str, int]]:
         elif child.tag in ("DW_TAG_variable", "DW_TAG_member") and "DW_AT_type" in child.attributes:
             array = child.get_DIE_from_attribute("DW_AT_type")
             is_array = array.tag == "DW_TAG_array_type"
-            if is_array and name(array.get_DIE_from_attribute("DW_AT_type")) in ("bec_digit", "int16_t"):
+            if is_array and name(array.get_DIE_from_attribute("DW_AT_type")) == "int16_t":
                 extent = next(array.iter_children()).attributes
                 count = extent.get("DW_AT_count")
                 yield (
@@ -91,15 +73,15 @@ def _digit_arrays(entry: Any, owner: str = "") -> Iterator[tuple[str, int]]:
                 )
 
 
-def read(source: Path) -> Sizes:
+def read(built: Build) -> Sizes:
     values = [*CONSTANTS, *(f"{macro}({x})" for macro in FUNCTIONS for x in ARGUMENTS)]
-    probe = "".join(f'#include "{file}"\n' for file in (*SOURCES, "variants/multiply/naf.h"))
+    probe = "".join(f'#include "{file}"\n' for file in SOURCES)
     probe += f"const int64_t values[] = {{{', '.join(values)}}};\nbec_digits naf;\n"
     arrays: dict[str, int] = {}
     with tempfile.TemporaryDirectory() as folder:
         objects = [
-            _compile(source, probe, Path(folder, "probe.o")),
-            _compile(source, '#include "variants/tau/multiply.c"\n', Path(folder, "variants.o")),
+            _compile(built, probe, Path(folder, "probe.o")),
+            _compile(built, '#include "variants/tau/multiply.c"\n', Path(folder, "variants.o")),
         ]
         image = elf.load(objects[0])
         for path in objects:

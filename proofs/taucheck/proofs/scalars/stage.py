@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from taucheck.evidence.record import Evidence, Outcome
@@ -11,10 +11,10 @@ from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.impl.index import index
 from taucheck.proofs.cache import cached
+from taucheck.proofs.kernels.library import loaded
 from taucheck.proofs.kernels.stage import exporting_apart, flavour_of
-from taucheck.proofs.machine import elf
 from taucheck.proofs.machine.programs import program_of
-from taucheck.proofs.scalars import bounds, digit_sets, lemmas, limbs, multiword, prover, sizes, steps
+from taucheck.proofs.scalars import digit_sets, lemmas, limbs, multiword, prover, sizes, steps
 from taucheck.proofs.scalars.prover import Contract
 from taucheck.proofs.scalars.sizes import Sizes
 from taucheck.proofs.solver import Solver
@@ -30,11 +30,7 @@ _WRITTEN_IN = {"tau.digits": "bec_digits_of_scheme", "Z[τ]": "bec_ztau_norm_var
 
 
 def product_contracts(of: Sizes) -> list[Contract]:
-    return [
-        *multiword.contracts(of.longest),
-        steps.tau_step(of["STEP_BITS"], of["BEC_DIGIT_SIGN_SHIFT"]),
-        steps.divsteps(of["BEC_DIVSTEPS"]),
-    ]
+    return [*multiword.contracts(of["BEC_INT_WORDS"]), steps.tau_step(), steps.divsteps()]
 
 
 def variant_contracts(of: Sizes, target: str = "") -> list[Contract]:
@@ -46,7 +42,9 @@ def variant_contracts(of: Sizes, target: str = "") -> list[Contract]:
     ]
 
 
-def judge(subject: str, claim: str, method: str, conditions: bounds.Conditions, domain: str = "") -> Evidence:
+def judge(
+    subject: str, claim: str, method: str, conditions: digit_sets.Conditions, domain: str = ""
+) -> Evidence:
     """The conditions are read no further than the first that is false, as later ones may rest on it."""
     record, count = Evidence("prove", subject, claim, method, Outcome.PROVED, domain), 0
     try:
@@ -61,28 +59,11 @@ def judge(subject: str, claim: str, method: str, conditions: bounds.Conditions, 
 
 def curve_bounds(curve: Curve, of: Sizes) -> Iterator[Evidence]:
     """Those that need nothing but the sizes."""
-    split = curve.field.m >= of["BEC_SPLIT_MIN_DEGREE"]
-    tau = split and curve.koblitz
-    rows = [
-        (True, "bec_wnaf_vartime", "the digits fit their buffer", bounds.naf_length),
-        (split, "base_loop", "the digits cover n, and no addition is exceptional", bounds.fixed_base),
-        (
-            tau,
-            "bec_tau_recode",
-            "no coordinate overflows, and the digits suffice and fit",
-            bounds.tau_recoding,
-        ),
-        (tau, "tau_loop", "no addition is exceptional, in the table or the loop", bounds.tau_additions),
-        (
-            curve.koblitz,
-            "bec_ztau_partial_reduce_vartime",
-            "N(ρ) < 3n/5, with no overflow",
-            digit_sets.reduction,
-        ),
-    ]
-    for applies, subject, claim, conditions in rows:
-        if applies:
-            yield judge(subject, claim, BY_ARITHMETIC, conditions(curve, of), curve.name)
+    naf = digit_sets.naf_length(curve, of)
+    yield judge("bec_wnaf_vartime", "the digits fit their buffer", BY_ARITHMETIC, naf, curve.name)
+    if curve.koblitz:
+        claim, conditions = "N(ρ) < 3n/5, with no overflow", digit_sets.reduction(curve, of)
+        yield judge("bec_ztau_partial_reduce_vartime", claim, BY_ARITHMETIC, conditions, curve.name)
 
 
 def recoding_bounds(curve: Curve, of: Sizes, found: digit_sets.Recodings) -> Iterator[Evidence]:
@@ -113,11 +94,6 @@ def _place(source: Path, subject: str) -> str:
     return index(source).files["variants/tau/step.c"].function("step").place
 
 
-@lru_cache(maxsize=2)
-def _image(path: Path, _stamp: int) -> elf.Image:
-    return elf.load(path)
-
-
 @dataclass(frozen=True)
 class Scalars:
     settings: Settings
@@ -132,7 +108,7 @@ class Scalars:
 
         def prove() -> Iterator[Evidence]:
             try:
-                program = program_of(_image(file, file.stat().st_mtime_ns))
+                program = program_of(loaded(file))
                 verdict = prover.prove(program, contract, Solver.of(self.settings))
             except BadInput as error:
                 verdict = prover.Verdict(Outcome.UNKNOWN, 0, str(error))
@@ -151,8 +127,6 @@ class Scalars:
                 yield Evidence(
                     "prove", lemma.subject, lemma.statement, BY_Z3, answer.outcome, count=1, detail=detail
                 )
-            claim = "the digits have least norm, and a block of steps on single words keeps the value"
-            yield judge("recode_block", claim, BY_ARITHMETIC, bounds.tau_constants(self.sizes))
 
         return self._cached(["lemmas"], prove)
 
@@ -162,19 +136,8 @@ class Scalars:
 
     def _curve(self, curve: Curve) -> Iterator[Evidence]:
         yield from curve_bounds(curve, self.sizes)
-        if not curve.koblitz:
-            return
-        if curve.field.m >= self.sizes["BEC_SPLIT_MIN_DEGREE"]:
-            rows = (row.split() for row in self._constants)
-            stored = {name: int(value, 16) for domain, name, value in rows if domain == curve.name}
-            conditions = bounds.tau_reduction(curve, self.sizes, stored)
-            claim = "the stored δ and 1/δ make r odd, with |r| < 1.001·√(2n)"
-            yield judge("bec_tau_recode", claim, BY_ARITHMETIC, conditions, curve.name)
-        yield from recoding_bounds(curve, self.sizes, digit_sets.read(self.build, curve, self._rows))
-
-    @cached_property
-    def _constants(self) -> list[str]:
-        return self.build.describe("--constants")
+        if curve.koblitz:
+            yield from recoding_bounds(curve, self.sizes, digit_sets.read(self.build, curve, self._rows))
 
     @cached_property
     def _rows(self) -> list[str]:
@@ -207,7 +170,7 @@ def jobs(settings: Settings, flavour: Flavour | None = None) -> list[Job]:
 def _jobs(settings: Settings, target: str, flavour: Flavour | None) -> list[Job]:
     curves, flavour = settings.selection.curves, flavour or flavour_of(settings.compiler, target)
     built = build(settings.selection.domains, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
-    of = sizes.read(built.source)
+    of = sizes.read(built)
     scalars = Scalars(exporting_apart(settings, target), built, of, target)
     files = ((built.library, product_contracts(of)), (built.eval, variant_contracts(of, target)))
     return [

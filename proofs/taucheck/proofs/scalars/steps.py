@@ -11,9 +11,12 @@ from taucheck.proofs.scalars.claims import Bits, ByCases, Claim, Congruence, Ite
 from taucheck.proofs.scalars.integers import W
 from taucheck.proofs.scalars.multiword import BY_COLUMNS, buffer, positions, sign
 from taucheck.proofs.scalars.prover import Buffer, Case, Contract, integer
-from taucheck.proofs.scalars.ring import ALPHA, ONE, Element, S
+from taucheck.proofs.scalars.ring import ONE, TAU, Element, S
 from taucheck.proofs.solver import Term
 
+STEP_BITS = 58
+"""The coordinates that `bec_tau_step` takes."""
+DIVSTEPS = 62
 SPARE_BITS = 1
 """A step of the variants is proved for coordinates that would fit in their words with so many bits less."""
 DIGIT_BITS = 32
@@ -23,12 +26,8 @@ def _signed_input(g: Graph, name: str, bits: int, without: int = 0) -> Value:
     return g.sign_extend(g.input(name, ones(bits) & ~without), bits)
 
 
-def _digits(sign_shift: int) -> dict[int, Element]:
-    return {i | minus << sign_shift: -a if minus else a for i, a in enumerate(ALPHA) for minus in (0, 1)}
-
-
-def tau_step(bits: int, sign_shift: int) -> Contract:
-    digits = _digits(sign_shift)
+def tau_step() -> Contract:
+    bits, digits = STEP_BITS, TAU.codes
 
     def times_16(code: int, r0: Term, r1: Term) -> Element:
         """16(r − α)/s⁴, as s(1 − s) = 2."""
@@ -139,7 +138,9 @@ def _true_divsteps(count: int, eta: int, f: int, g: int) -> list[int]:
     return [int(-delta - Fraction(1, 2)), u, v, q, r]
 
 
-def divsteps(count: int) -> Contract:
+def divsteps() -> Contract:
+    count = DIVSTEPS
+
     def trial(rng: random.Random, word: Word) -> int:
         return rng.randint(-3, 3) & ONES if word.x == "eta" else rng.getrandbits(64)
 

@@ -77,10 +77,11 @@ def splits(C: Curve, bits: int, parts: int) -> bool:
 
 def multiply(C: Curve, k: int, P: Coordinates, parts: int) -> Coordinates:
     observe("scalar", k)
+    finite = (C.field.element(C.params.gx), C.field.element(C.params.gy)) if P[2] else P
     if C.params.koblitz and splits(C, tau.SPACING * tau.steps(C.m, parts), parts):
-        R = multiply_by_tau(C, k, P, parts)
+        R = multiply_by_tau(C, k, finite, parts)
     else:
-        R = multiply_by_ladder(C, k, P)
+        R = multiply_by_ladder(C, k, finite)
     return R[0], R[1], C.field.zero if P[2] else R[2]
 
 

@@ -62,7 +62,7 @@ def divsteps(eta: int, f: int, g: int) -> tuple[int, tuple[int, int, int, int]]:
 
 
 class Division(NamedTuple):
-    """After j batches on (n, a): f = 4^j·da and g = 4^j·ea modulo n, and |d|, |e| ≤ 3n/2."""
+    """After j batches on (n, a): f = 4^j·da and g = 4^j·ea modulo n, and none exceeds n in magnitude."""
 
     f: int
     g: int
@@ -78,7 +78,7 @@ def division_batch(C: Curve, state: Division, eta: int) -> tuple[Division, int]:
     for i in range(2):
         fg.append(t[2 * i] * state.f + t[2 * i + 1] * state.g)
         de.append(t[2 * i] * state.d + t[2 * i + 1] * state.e)
-        de[i] += C.n * (de[i] * -pow(C.n, -1, WORD) % WORD)
+        de[i] += C.n * ((de[i] * -pow(C.n, -1, WORD) + WORD // 2) % WORD - WORD // 2)
     return Division(fg[0] >> DIVSTEPS, fg[1] >> DIVSTEPS, de[0] // WORD, de[1] // WORD), eta
 
 
@@ -93,5 +93,5 @@ def scalar_inv(C: Curve, a: int) -> int:
     batches = -(-_inverse_steps(C.n.bit_length()) // DIVSTEPS)
     for _ in range(batches):
         state, eta = division_batch(C, state, eta)
-    d = 2 * C.n + (-state.d if state.f < 0 else state.d)
+    d = C.n + (-state.d if state.f < 0 else state.d)
     return montgomery_mul(C, d, 4**batches * _radix(C) % C.n)

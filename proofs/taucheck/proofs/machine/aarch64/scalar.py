@@ -55,7 +55,8 @@ def select(change: str, cpu: Cpu, d: Reg, x: Reg, y: Reg, code: str) -> None:
 
 
 def change_if(change: str, cpu: Cpu, d: Reg, x: Reg, code: str) -> None:
-    cpu.write(d, cpu.g.select(cpu.settle(cpu.holds(code)), CHANGES[change](cpu.g, cpu.read(x)), cpu.read(x)))
+    g, bit, value = cpu.g, cpu.settle(cpu.holds(code)), cpu.read(x)
+    cpu.write(d, g.add(value, bit) if change == "inc" else g.select(bit, CHANGES[change](g, value), value))
 
 
 # Control
