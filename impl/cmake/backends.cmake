@@ -5,7 +5,8 @@
 #   generated/bec_backends.h  the same for the C
 
 set(processor "")
-if(BEC_SIMD AND NOT BEC_SMALL AND CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+# On Windows, GCC does not align the stack for vectors of 32 bytes.
+if(BEC_SIMD AND NOT BEC_SMALL AND NOT WIN32 AND CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
         set(processor x86_64)
         set(BEC_X86 ON)

@@ -56,7 +56,8 @@ def test_the_small_build(tmp_path, curve, compiler):
 def zig(folder, target):
     """CMake's settings for cross-compiling with Zig."""
     program = shlex.quote(str(Pin.named("zig").install()))
-    for tool, words in {"cc": f"cc -target {target}", "ar": "ar", "ranlib": "ranlib"}.items():
+    wide = "-mevex512" if target.startswith("x86_64") else ""  # Zig turns it off, unlike clang
+    for tool, words in {"cc": f"cc -target {target} {wide}", "ar": "ar", "ranlib": "ranlib"}.items():
         (folder / tool).write_text(f'#!/bin/sh\nexec {program} {words} "$@"\n')
         (folder / tool).chmod(0o755)
     return {

@@ -11,14 +11,13 @@ from filelock import FileLock, Timeout
 
 from taucheck.mutation.mutants import Mutant
 from taucheck.runtime.cache import cache_directory
+from taucheck.runtime.digests import source_files
 
 
 def sources(source: Path) -> dict[str, bytes]:
     """The files that a build reads."""
-    paths = sorted(p for p in source.rglob("*") if p.suffix in (".c", ".h", ".txt", ".cmake", ".in"))
-    inside = (path.relative_to(source) for path in paths if path.is_file())
-    built = [path.parent.relative_to(source) for path in paths if path.name == "CMakeCache.txt"]
-    return {str(p): (source / p).read_bytes() for p in inside if not any(map(p.is_relative_to, built))}
+    paths = [*source_files(source), *source_files(source / "examples")]
+    return {str(path.relative_to(source)): path.read_bytes() for path in paths}
 
 
 def _stamps(folder: Path) -> dict[str, tuple[int, int]]:
