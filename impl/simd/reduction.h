@@ -83,7 +83,9 @@ BEC_INLINE void FE(_normalize)(FE() * c) {
     const uint64_t r = UINT64_C(1) << K3 | UINT64_C(1) << K2 | UINT64_C(1) << K1 | 1;
     w.even[0] = FE(_clmul)(VEC(_shr)(last, M % 64), VEC(_words)(r, r), N % 2 == 1 ? LOW_WORDS : HIGH_WORDS);
 #else
-    const VEC() top = N % 2 == 1 ? VEC(_lows)(last, VEC(_zero)()) : VEC(_highs)(last, VEC(_zero)());
+    /* A mask, since dropping the high word compiles to a form of vmovq that valgrind 3.19 cannot decode. */
+    const VEC() top =
+        N % 2 == 1 ? VEC(_and)(last, VEC(_words)(~TOP_MASK, 0)) : VEC(_highs)(last, VEC(_zero)());
     FE(_fold_shift)(&w, FE(_quotient)(VEC(_shr)(top, M % 64), SPARE), SPARE, 0);
 #endif
     BEC_UNROLL for (int i = 0; i <= (SPARE + K3 - 1) / 128; i++) {
