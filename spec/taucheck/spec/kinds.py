@@ -41,9 +41,9 @@ class Kind:
         items = [] if text == _EMPTY else text.split(",")
         if len(items) not in self.lengths:
             first, last, step = self.lengths[0], self.lengths[-1], self.lengths.step
-            wanted = (
-                str(first) if first == last else f"at most {last}" + f", in groups of {step}" * (step > 1)
-            )
+            wanted = str(first) if first == last else f"at most {last}"
+            if first != last and step > 1:
+                wanted += f", in groups of {step}"
             raise BadInput(f"{len(items)} comma-separated values where there must be {wanted}")
         if self.atom is Atom.OCTETS:
             return tuple(map(self._octets, items))
