@@ -9,7 +9,7 @@ from taucheck.proofs.whole.contracts.keys import Status, callers_generator
 from taucheck.proofs.whole.coordinates import Affine
 from taucheck.proofs.whole.elements import ZERO, Polynomial
 from taucheck.proofs.whole.kinds import Element, Octets, Raw, Span
-from taucheck.proofs.whole.paths import Words, known, need
+from taucheck.proofs.whole.paths import MOST_VALUES, Words, known, need
 from taucheck.proofs.whole.run import Run
 
 ROOM = 11
@@ -265,6 +265,8 @@ class BytesOut(_Bytes):
         run, pointer = self.run, self.registers[0]
         if pointer == 0 or (run.notes.get(("zeroed", self.name)) and not run.memory.regions[self.name].words):
             return ("pieces", self.name) not in run.notes
+        if not run.bits.certain(run.g.less(self.length, MOST_VALUES)):
+            return False
         count = run.bits.number(self.length)
         return not count or Raw().same(run, Octets(count).load(run, pointer), [0] * count)
 

@@ -102,7 +102,8 @@ def _ratio(run: Run, P: tuple[Polynomial, Polynomial]) -> Polynomial:
 def _beta(run: Run, x: Polynomial) -> Polynomial:
     """The point is on the curve if (y/x)² + y/x is this."""
     inverse: Polynomial = run.elements.inverse(x)
-    return x + run.points.a + run.points.b * inverse * inverse
+    beta: Polynomial = x + run.points.a + run.points.b * inverse * inverse
+    return beta
 
 
 def _decode(run: Run, span: Span) -> Values:
