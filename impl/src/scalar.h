@@ -36,8 +36,8 @@ void bec_scalar_inv(const bec_curve *C, bec_scalar *c, const bec_scalar *a);
 #define BEC_DIVSTEPS 62
 int64_t bec_divsteps(int64_t t[4], int64_t eta, uint64_t f, uint64_t g);
 
-/* From delta = 1/2 and 0 <= g <= f <= 2^bits, so many steps reach g = 0. The bound is that of Bernstein and
- * Wuille, as Harrison (2023) proved it in HOL Light. */
+/* From delta = 1/2 and 0 <= g <= f <= 2^bits, so many steps reach g = 0. Bernstein and Harrison (2023)
+ * proved the bound in HOL Light. */
 #define BEC_INVERSE_STEPS(bits) ((9437 * (bits) + 1 + 4095) / 4096)
 
 #endif

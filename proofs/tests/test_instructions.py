@@ -124,7 +124,9 @@ SEQUENCES = {
     "cmp": [f"cmp {o}; set{c} dl" for c in CONDITIONS for o in ("rax,rbx", "eax,ebx", "al,#", "rax,-1")],
 }
 """Instructions that need more than arbitrary operands."""
-KNOWN_OPERANDS = re.compile(r"^j|div|zcnt|pdep|pext |bzhi|bextr|maskmov|sh[lr]d .*cl|compress|expand|]{k1}")
+KNOWN_OPERANDS = re.compile(
+    r"^j|^bs[fr]|div|zcnt|pdep|pext |bzhi|bextr|maskmov|sh[lr]d .*cl|compress|expand|]{k1}"
+)
 """These are modelled only where some operand is known."""
 REFUSED = re.compile(r"bswap ax|movsxd ax.*|movsd |vmovs[sd] .*{k1}.*")
 
@@ -198,6 +200,12 @@ def modelled(program, start, end, g, state, words=8):
     return after
 
 
+def defined(form, state):
+    """A scan of 0 has no defined result."""
+    scans = form.startswith(("bsf", "bsr"))
+    return [word | 2 if scans and i != FLAGS else word for i, word in enumerate(state)]
+
+
 def decoded(image, start, end):
     return list(iced.Decoder(64, image.read(start, end - start)))
 
@@ -235,7 +243,7 @@ class Forms:
 
     def disagreements(self, forms, count):
         program, entry, words = X86(self.image), self.image.symbol("harness").address, vector_words()
-        cases = [(*form, [random_state(self.rng) for _ in range(count)]) for form in forms]
+        cases = [(*form, [defined(form[0], random_state(self.rng)) for _ in range(count)]) for form in forms]
         calls = [
             Call(entry, [Block(state, True, 0)], ["@0", start])
             for _, start, _, states in cases
@@ -291,7 +299,9 @@ class TestForms:
                 f for f in FLAG_BITS if last.rflags_undefined & getattr(iced.RflagsBits, f"{f.upper()}F")
             }
             if undefined and not form.endswith("cl"):  # a count of 0 leaves the flags alone
-                assert not undefined & modelled(program, start, end, Graph(), state).keys(), form
+                assert not undefined & modelled(program, start, end, Graph(), defined(form, state)).keys(), (
+                    form
+                )
                 checked += 1
         assert checked > 100
 

@@ -13,7 +13,8 @@ from itertools import count
 from math import ceil, floor
 from typing import TypeAlias
 
-from taucheck.proofs.machine.words import ONES, Op, Value, Word, may
+from taucheck.proofs.machine.narrow import Narrow
+from taucheck.proofs.machine.words import ONES, Op, Value, Word, may, must
 from taucheck.proofs.whole.paths import Bits, Words, runs
 
 W = 1 << 64
@@ -183,6 +184,7 @@ class Integers:
 
     def __init__(self, bits: Bits):
         self.bits = bits
+        self._narrow = Narrow(bits.g)
         self._floors: dict[Hashable, Integer] = {}
         self._of: dict[Word, Integer] = {}
         self._words: dict[tuple[Integer, int], Value] = {}
@@ -215,9 +217,19 @@ class Integers:
         if isinstance(word, int):
             return Integer.of(word)
         if word not in self._of:
-            found = self._translated(word)
+            found = self._tabulated(word) or self._translated(word)
             self._of[word] = unknown(0, word.may) if found is None else found
         return self._of[word]
+
+    def _tabulated(self, word: Word) -> Integer | None:
+        """A function of one or two bits, however the compiler moves a carry between flags and registers."""
+        if not self._narrow.is_computed(word) or len(atoms := self._narrow.atoms(word) or ()) > 2:
+            return None
+        rows = [must(row) for row in self._narrow.rows(word)]
+        x, y, *_ = *(self.of(self.bits.g.bit(*atom)) for atom in atoms), Integer.of(0)
+        none, first, second, both = (rows * 2)[:4]
+        found = x * (first - none) + y * (second - none) + none
+        return found + self.floor(x + y, 2) * (both - first - second + none) if len(atoms) == 2 else found
 
     def _translated(self, word: Word) -> Integer | None:
         x, y, of = word.x, word.y, self.of

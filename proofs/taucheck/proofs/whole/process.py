@@ -75,6 +75,8 @@ class _Memory(Memory):
         return found and (found[0], found[1] % (1 << 64))
 
     def definite(self, pointer: Value) -> Value:
+        if isinstance(pointer, Word) and pointer.taint == PUBLIC:
+            pointer = self.bits.number(pointer)
         if isinstance(pointer, Word) and pointer.op is not Op.ADDRESS and (found := self.split(pointer)):
             return self.graph.address(found[0].name, self.bits.number(found[1]))
         if isinstance(pointer, int) and not any(pointer in part for part in self.image.constant):

@@ -83,7 +83,7 @@ def division_batch(C: Curve, state: Division, eta: int) -> tuple[Division, int]:
 
 
 def _inverse_steps(bits: int) -> int:
-    """The bound of Bernstein and Wuille, as Harrison (2023) proved it."""
+    """The bound that Bernstein and Harrison (2023) proved in HOL Light."""
     return -(-(9437 * bits + 1) // 4096)
 
 

@@ -159,6 +159,14 @@ def count_zeros(leading: bool, cpu: Cpu, d: Reg, s: Place) -> None:
     cpu.flags = UNDEFINED.but(c=lambda: int(x == 0), z=lambda: int(count == 0))
 
 
+def scan(index: int, cpu: Cpu, d: Reg, s: Place) -> None:
+    """To the lowest bit that is set, or for the index −1 the highest."""
+    if not (x := cpu.known(cpu.read(s), "scans the bits of a word that")):
+        raise Unsupported("has an undefined result")
+    cpu.write(d, positions(x)[index])
+    cpu.flags = UNDEFINED.but(z=lambda: 0)
+
+
 # Shifts
 
 
@@ -333,6 +341,8 @@ TABLE: dict[str, Callable[..., None]] = {
     **{f"bls{kind}": partial(lowest_bit, kind) for kind in ("r", "i", "msk")},
     "popcnt": popcnt,
     "lzcnt": partial(count_zeros, True),
+    "bsf": partial(scan, 0),
+    "bsr": partial(scan, -1),
     "tzcnt": partial(count_zeros, False),
     **{kind: partial(shift, kind) for kind in SHIFTS},
     **{f"{kind}x": partial(shift_quietly, kind) for kind in ("shl", "shr", "sar", "ror")},

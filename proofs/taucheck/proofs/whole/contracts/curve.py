@@ -72,7 +72,7 @@ def _passes_the_test(run: Run, P: Affine) -> bool:
 
 def _read_test(run: Run, P: Affine) -> Values:
     """A point of the curve is twice another exactly if Tr(x) = Tr(a), and the half has x² = y + x(λ + 1) for
-    λ² + λ = x + a (Knudsen 1999). The subgroup is 2E for cofactor 2, and 4E for cofactor 4.
+    λ² + λ = x + a (Fong et al. 2003). The subgroup is 2E for cofactor 2, and 4E for cofactor 4.
 
     For any other cofactor, n does not divide it, so the subgroup is all the points with nP = O.
     """

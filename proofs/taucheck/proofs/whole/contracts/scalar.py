@@ -106,7 +106,7 @@ def _batch_holds(run: Run, state: Any, eta: Integer, after: Any, new_eta: Intege
 def _read_batch(run: Run, state: Any, eta: Integer) -> Values:
     """Batches from (n, a, 0, 1) and δ = 1/2 keep f ≡ 4^j·d·a, and no step makes f or g larger than n.
 
-    By the bound of Bernstein and Wuille, ⌈(9437b + 1)/4096⌉ steps leave f = ±gcd(n, a), for n < 2^b. As n is
+    By Bernstein and Harrison (2023), ⌈(9437b + 1)/4096⌉ steps leave f = ±gcd(n, a), for n < 2^b. As n is
     prime, that is ±1, or else a = 0, f = n and d ≡ 0.
     """
     n, (a, done, last) = run.curve.n, run.notes.get("division", (None, 0, None))
