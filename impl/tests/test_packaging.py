@@ -83,6 +83,7 @@ def test_the_library_needs_no_heap_and_does_no_io(prefix):
         "memset",
         "memcmp",
         "bcmp",
+        "strcmp",
         "strlen",
         "strspn",
         "sched_yield",

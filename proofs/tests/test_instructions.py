@@ -203,7 +203,7 @@ def modelled(program, start, end, g, state, words=8):
 def defined(form, state):
     """A scan of 0 has no defined result."""
     scans = form.startswith(("bsf", "bsr"))
-    return [word | 2 if scans and i != FLAGS else word for i, word in enumerate(state)]
+    return [word | 0x0202020202020202 if scans and i != FLAGS else word for i, word in enumerate(state)]
 
 
 def decoded(image, start, end):
