@@ -2,8 +2,8 @@
  * fields.h says what the macros mean. */
 /* clang-format off */
 
-#define BEC_DEFAULT_FIELDS gf127
-#define BEC_DEFAULT_CURVES sect163k1 sect163r1 sect163r2 sect193r1 sect193r2 sect233k1 sect233r1 sect239k1 sect283k1 sect283r1 sect409k1 sect409r1 sect571k1 sect571r1 k1-283 k1-359 k1-701 dstu257 dstu431
+#define BEC_DEFAULT_FIELDS "gf127"
+#define BEC_DEFAULT_CURVES "sect163k1", "sect163r1", "sect163r2", "sect193r1", "sect193r2", "sect233k1", "sect233r1", "sect239k1", "sect283k1", "sect283r1", "sect409k1", "sect409r1", "sect571k1", "sect571r1", "k1-283", "k1-359", "k1-701", "dstu257", "dstu431"
 
 #define BEC_gf113_NAME "gf113"
 #define BEC_gf113_DEGREE 113

@@ -32,12 +32,12 @@ static void fork_while_building(const bec_curve *C) {
     memset(C->base_table, 0xa5, BEC_BASE_TABLE_WORDS(C->field->m) * sizeof(uint64_t));
     memset(matrices->words, 0xa5,
            (C->field->power_count + 1) * BEC_MATRIX_WORDS(C->field->m) * sizeof(uint64_t));
-    fflush(stdout);
+    (void)fflush(stdout);
     const pid_t child = fork();
     if (child == 0) {
         alarm(PATIENCE_SECONDS);
         use(C);
-        fflush(stdout);
+        (void)fflush(stdout);
         _exit(failures != 0);
     }
     int status = -1;

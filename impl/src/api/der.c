@@ -7,10 +7,8 @@
 enum { INTEGER = 0x02, SEQUENCE = 0x30, LONG_FORM = 0x80, SIGN = 0x80 };
 
 static bec_status check_range(bec_status status, const bec_curve *C, const uint8_t *signature) {
-    bec_scalar half;
-    for (size_t i = 0; status == BEC_OK && i < 2; i++)
-        status = bec_nonzero_read(status, C, &half, signature + i * C->order_bytes, C->order_bytes);
-    return status;
+    bec_scalar r, s;
+    return bec_signature_read(status, C, &r, &s, signature);
 }
 
 /* The bytes of the INTEGER for a number of `size` digits. */

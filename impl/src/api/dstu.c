@@ -86,8 +86,7 @@ bec_status bec_dstu_verify(const bec_curve *curve, const bec_point *public_key, 
     status = read_digest(bec_public_read(status, C, &Q, public_key), C, &h, digest, digest_length);
     if (status != BEC_OK)
         return status;
-    if (bec_nonzero_read(BEC_OK, C, &r, signature, C->order_bytes) != BEC_OK ||
-        bec_nonzero_read(BEC_OK, C, &s, signature + C->order_bytes, C->order_bytes) != BEC_OK)
+    if (bec_signature_read(BEC_OK, C, &r, &s, signature) != BEC_OK)
         return BEC_ERR_SIGNATURE;
     bec_affine_mul2(C, &Q, &s, &r, &Q);
     challenge(C, &s, &h, &Q); /* infinity gives 0, which r is not */

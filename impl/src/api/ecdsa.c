@@ -76,8 +76,7 @@ bec_status bec_ecdsa_verify(const bec_curve *curve, const bec_point *public_key,
     status = bec_digest_read(bec_public_read(status, C, &Q, public_key), C, &e, digest, digest_length);
     if (status != BEC_OK)
         return status;
-    if (bec_nonzero_read(BEC_OK, C, &r, signature, C->order_bytes) != BEC_OK ||
-        bec_nonzero_read(BEC_OK, C, &s, signature + C->order_bytes, C->order_bytes) != BEC_OK)
+    if (bec_signature_read(BEC_OK, C, &r, &s, signature) != BEC_OK)
         return BEC_ERR_SIGNATURE;
     bec_scalar_inv(C, &s, &s);
     bec_scalar_mul(C, &e, &e, &s);

@@ -10,6 +10,13 @@ bec_status bec_nonzero_read(bec_status status, const bec_curve *C, bec_scalar *d
     return status == BEC_OK ? bec_require_secret(status, bec_scalar_in_range(C, d), BEC_ERR_RANGE) : status;
 }
 
+bec_status bec_signature_read(bec_status status, const bec_curve *C, bec_scalar *r, bec_scalar *s,
+                              const uint8_t *bytes) {
+    const size_t size = bec_scalar_size(C);
+    status = bec_nonzero_read(status, C, r, bytes, size);
+    return status == BEC_OK ? bec_nonzero_read(status, C, s, bytes + size, size) : status;
+}
+
 bec_status bec_public_read(bec_status status, const bec_curve *C, bec_affine *A, const bec_point *Q) {
     status = bec_point_read(status, C, A, Q);
     return status == BEC_OK ? bec_affine_validate(C, A) : status;

@@ -8,6 +8,10 @@
 bec_status bec_nonzero_read(bec_status status, const bec_curve *C, bec_scalar *d, const uint8_t *bytes,
                             size_t length);
 
+/* r and then s, each as above. */
+bec_status bec_signature_read(bec_status status, const bec_curve *C, bec_scalar *r, bec_scalar *s,
+                              const uint8_t *bytes);
+
 /* Validates in full. */
 bec_status bec_public_read(bec_status status, const bec_curve *C, bec_affine *A, const bec_point *Q);
 

@@ -62,15 +62,14 @@ static BEC_NOINLINE bec_status sign(const bec_curve *C, uint8_t *signature, size
                                     const uint8_t *private_key, size_t private_length, const uint8_t *digest,
                                     size_t digest_length, const bec_hmac *hmac, const uint8_t *extra,
                                     size_t extra_length) {
+    if (hmac == NULL || hmac->compute == NULL || hmac->size < BEC_MIN_HMAC_SIZE ||
+        hmac->size > BEC_MAX_HMAC_SIZE || (extra == NULL && extra_length != 0))
+        return bec_bytes_write(BEC_ERR_ARGUMENT, signature, signature_length, NULL);
     generator g = {.C = C, .hmac = hmac};
     bec_scalar d, e;
-    const bool usable = hmac != NULL && hmac->compute != NULL && hmac->size >= BEC_MIN_HMAC_SIZE &&
-                        hmac->size <= BEC_MAX_HMAC_SIZE;
-    bec_status status = bec_require(bec_begin(C, signature), usable && (extra != NULL || extra_length == 0),
-                                    BEC_ERR_ARGUMENT);
-    status =
-        bec_require(status, signature_length == 2 * bec_scalar_size(C) && extra_length <= BEC_MAX_EXTRA_SIZE,
-                    BEC_ERR_LENGTH);
+    bec_status status = bec_require(
+        bec_begin(C, signature),
+        signature_length == 2 * bec_scalar_size(C) && extra_length <= BEC_MAX_EXTRA_SIZE, BEC_ERR_LENGTH);
     status = bec_nonzero_read(status, C, &d, private_key, private_length);
     status = bec_digest_read(status, C, &e, digest, digest_length);
     if (status == BEC_OK && !instantiate(&g, &d, &e, extra, extra_length))

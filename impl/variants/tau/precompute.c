@@ -118,14 +118,17 @@ static int special_sum(const bec_scheme_row *row) {
 /* Trost and Xu's scheme begins with all three. */
 static void special_sums(builder *T) {
     bec_coords R[3];
+    int which[3];
     for (size_t i = 0; i < 3; i++) {
-        if (i >= T->row_count || special_sum(&T->rows[i]) < 0)
+        which[i] = i < T->row_count ? special_sum(&T->rows[i]) : -1;
+        if (which[i] < 0)
             return;
     }
     if (!bec_system_trost_xu_vartime(T->C, T->S, R, &T->Q[0]))
         return;
-    for (const bec_scheme_row *row = T->rows; row < T->rows + 3; row++) {
-        bec_coords Q = R[special_sum(row)];
+    for (size_t i = 0; i < 3; i++) {
+        const bec_scheme_row *row = &T->rows[i];
+        bec_coords Q = R[which[i]];
         if (row->A.u < 0)
             bec_system_neg_vartime(T->C, T->S, &Q, &Q);
         put(T, row->u, &Q);
