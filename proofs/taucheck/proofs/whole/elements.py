@@ -169,8 +169,10 @@ class Elements:
         return bits.holds(bits.g.is_zero(bits.canonical(bits.g.and_(words[-1], ONES ^ self.masks[-1]))))
 
     def known(self, number: int) -> Element:
+        """A variable of its own, unless it is one more than another: the code's sum a + 1 is a number too."""
         number = reduced_by(number, self.field.exponents)
-        return self.constants.setdefault(number, variable(Unit(number)))
+        neighbour = self.constants.get(number ^ 1)
+        return self.constants.setdefault(number, neighbour + 1 if neighbour else variable(Unit(number)))
 
     def read(self, given: Words) -> Element:
         words = tuple(map(self.bits.canonical, given))
