@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -70,19 +71,26 @@ class Solver:
 
     def values(self, name: str, term: Term, assuming: list[Term], most: int) -> list[int] | None:
         """All that a bit-vector can have, or as many as `most`. None if the solver gives up."""
-        solver, problem, found = z3.SimpleSolver(), [z3.BoolVal(True), *assuming], list[int]()
-        solver.set("timeout", max(1, round(1000 * self.seconds)))
-        solver.add(*problem)
-        while len(found) < most:
-            if (result := solver.check()) == z3.unsat:
-                self.write(name, problem, "QF_BV")
-                return found
-            if result != z3.sat:
-                return None
-            found.append(solver.model().eval(term, model_completion=True).as_long())
-            problem.append(term != found[-1])
-            solver.add(problem[-1])
+        problem, found = [z3.BoolVal(True), *assuming], list[int]()
+        with self._reused as solver:  # which forgets the assertions afterwards
+            solver.add(*problem)
+            while len(found) < most:
+                if (result := solver.check()) == z3.unsat:
+                    self.write(name, problem, "QF_BV")
+                    return found
+                if result != z3.sat:
+                    return None
+                found.append(solver.model().eval(term, model_completion=True).as_long())
+                problem.append(term != found[-1])
+                solver.add(problem[-1])
         return found
+
+    @cached_property
+    def _reused(self) -> Any:
+        """For many small questions, each of which takes less time than making a solver does."""
+        solver = z3.SimpleSolver()
+        solver.set("timeout", max(1, round(1000 * self.seconds)))
+        return solver
 
     def write(self, name: str, problem: list[Term], logic: str | None = None) -> None:
         """If exporting, write assertions that are unsatisfiable exactly if the obligation holds."""

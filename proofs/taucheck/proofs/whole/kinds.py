@@ -113,6 +113,21 @@ class Octets(Kind):
         return Raw().same(run, got, wanted)
 
 
+class Block(Octets):
+    """Bytes that are only handed on, as the words that hold them."""
+
+    def any(self, run: Run) -> list[Value]:
+        return [
+            run.bits.fresh("some bytes", ones(8 * min(8, self.count - i))) for i in range(0, self.count, 8)
+        ]
+
+    def words(self, run: Run, value: Words) -> list[Value]:
+        return list(value)
+
+    def value(self, run: Run, words: Words) -> list[Value]:
+        return list(words)
+
+
 @dataclass(frozen=True)
 class Bit(Kind):
     """A secret, with a case for each of its values."""

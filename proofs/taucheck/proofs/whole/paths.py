@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, TypeVar
 
 from taucheck.proofs.kernels.algebra import Forms
@@ -68,6 +68,8 @@ class Ranges:
         self.session = Session(solver, name)
         self._found: dict[Hashable, list[int]] = {}
         self._count = 0
+        self._term = term = Translation()
+        self._equation = cache(lambda fact, answer: term(fact) == answer)
 
     def of(self, word: Word, facts: Sequence[Word], answers: tuple[int, ...]) -> list[int]:
         """Given that each of the facts has its answer."""
@@ -78,8 +80,7 @@ class Ranges:
         return self._found[renamed, answers]
 
     def _enumerate(self, words: Words, answers: Sequence[int]) -> list[int]:
-        word, *facts = map(Translation(), words)
-        assuming = [fact == answer for fact, answer in zip(facts, answers, strict=True)]
+        word, assuming = self._term(words[0]), list(map(self._equation, words[1:], answers))
         most = min(1 << may(words[0]).bit_count(), MOST_VALUES + 1)
         found = self.session.solver.values(f"{self.session.name}.range.{self._count}", word, assuming, most)
         if found is None:

@@ -13,6 +13,7 @@ from taucheck.proofs.whole.coordinates import affine
 from taucheck.proofs.whole.elements import ZERO, Polynomial
 from taucheck.proofs.whole.integers import Integer, unknown
 from taucheck.proofs.whole.kinds import (
+    Block,
     Bytes,
     Kind,
     Narrow,
@@ -141,6 +142,10 @@ def _dstu(run: Run, d: Integer, h: Polynomial, e: Integer) -> tuple[Words, Integ
     return r, e + run.residues.product(d, run.integers.natural(r))
 
 
+def _signature(run: Run) -> Block:
+    return Block(2 * run.curve.order_bytes)
+
+
 @dataclass(frozen=True)
 class Scheme:
     claim: str
@@ -151,7 +156,7 @@ class Scheme:
         """To a caller it is just a function of the key, the message and the nonce. None if r or s is 0."""
         if run.bits.choose((self.claim, *arguments)):
             return None
-        return run.once((self.claim, *arguments), lambda: Octets(2 * run.curve.order_bytes).any(run))
+        return run.once((self.claim, *arguments), lambda: _signature(run).any(run))
 
     @property
     def contract(self) -> Contract:
@@ -160,14 +165,14 @@ class Scheme:
             halves = r, run.residues.words(s)
             usable = all(run.residues.is_key(run.integers.natural(half)) for half in halves)
             octets = [octet for half in halves for octet in encoded(run, half, run.curve.order_bytes)]
-            return [octets, Status.OK if usable else Status.RANDOM]
+            return [Octets(len(octets)).words(run, octets), Status.OK if usable else Status.RANDOM]
 
         def reading(run: Run, *arguments: Any) -> Values:
             found = self.signature(run, *arguments)
-            return [found, 0] if found else [Octets(2 * run.curve.order_bytes).any(run), int(Status.RANDOM)]
+            return [found, 0] if found else [_signature(run).any(run), int(Status.RANDOM)]
 
         def kinds(run: Run) -> list[Kind]:
-            return [Octets(2 * run.curve.order_bytes), residue(run), self.message(run), residue(run), STATUS]
+            return [_signature(run), residue(run), self.message(run), residue(run), STATUS]
 
         return Contract(f"{self.claim}; fails exactly if one is 0", "Coiiir", kinds, effect, reading=reading)
 
@@ -184,7 +189,7 @@ def _scheme(run: Run, signer: int) -> Scheme:
     return SIGNERS[str(name)]
 
 
-def _signs(run: Run, signer: int, d: Integer, message: Any, _: Value, octets: Words, result: int) -> bool:
+def _signs(run: Run, signer: int, d: Integer, message: Any, _: Value, words: Words, result: int) -> bool:
     draws, scheme = run.logged("draws"), _scheme(run, signer)
     need(draws, "it draws no nonce")
     *refused, (status, k) = draws
@@ -194,15 +199,17 @@ def _signs(run: Run, signer: int, d: Integer, message: Any, _: Value, octets: Wo
     if status:
         return bool(result == status)
     if signature := scheme.signature(run, d, message, k):
-        return result == Status.OK and Raw().same(run, octets, signature)
+        return result == Status.OK and Raw().same(run, words, signature)
     return result == Status.RANDOM and len(draws) >= LEAST_TRIES
 
 
 def _read_signing(run: Run, signer: int, *arguments: Any) -> Values:
     status = _OUTCOMES[run.bits.choose(("the signing", len(run.logged("signings"))), len(_OUTCOMES))]
-    octets = Octets(2 * run.curve.order_bytes).any(run)
-    run.log("signings", ((_scheme(run, signer), *arguments), status, octets))
-    return [octets, int(status)]
+    words = _signature(run).any(run)
+    run.log(
+        "signings", ((_scheme(run, signer), *arguments), status, run.bits.octets(words, _signature(run).size))
+    )
+    return [words, int(status)]
 
 
 class _HandedOn(Generator):
@@ -211,13 +218,7 @@ class _HandedOn(Generator):
 
 
 def _signing_kinds(run: Run, signer: int) -> list[Kind]:
-    return [
-        Octets(2 * run.curve.order_bytes),
-        residue(run),
-        _scheme(run, signer).message(run),
-        _HandedOn(),
-        STATUS,
-    ]
+    return [_signature(run), residue(run), _scheme(run, signer).message(run), _HandedOn(), STATUS]
 
 
 def _little_endian(run: Run, span: Span) -> list[Value]:
