@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from taucheck.evidence.record import Outcome
+from taucheck.evidence.record import About, Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.build import build
 from taucheck.proofs.scalars import digit_sets, lemmas, sizes, stage
 from taucheck.proofs.scalars.digit_sets import DigitSet, Recodings
@@ -50,6 +51,12 @@ def changed(of, name, by):
 def test_the_bounds_hold_on_every_curve(shipped):
     for curve in (*BUILT_IN.curves(), *BUILT_IN.curves(toy=True)):
         assert failures(stage.curve_bounds(curve, shipped)) == set()
+
+
+def test_bounds_and_lemmas_count_as_claims_about_models(built, shipped):
+    scalars = stage.Scalars(Settings(Selection.named(["K-283"])), built, shipped)
+    records = [*scalars.general(), *stage.curve_bounds(K283, shipped)]
+    assert {record.about for record in records} == {About.MODEL}
 
 
 def test_the_lemmas_hold_and_a_smaller_radius_does_not(shipped, monkeypatch):

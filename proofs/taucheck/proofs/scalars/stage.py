@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from taucheck.evidence.record import Evidence, Outcome
+from taucheck.evidence.record import About, Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.impl.build import Build, Flavour, build
 from taucheck.impl.index import index
@@ -46,7 +46,7 @@ def judge(
     subject: str, claim: str, method: str, conditions: digit_sets.Conditions, domain: str = ""
 ) -> Evidence:
     """The conditions are read no further than the first that is false, as later ones may rest on it."""
-    record, count = Evidence("prove", subject, claim, method, Outcome.PROVED, domain), 0
+    record, count = Evidence("prove", subject, claim, method, Outcome.PROVED, domain, about=About.MODEL), 0
     try:
         for condition, holds in conditions:
             if not holds:
@@ -124,9 +124,8 @@ class Scalars:
                 detail = (
                     f"it is false at {answer.model}" if answer.outcome is Outcome.FAILED else answer.reason
                 )
-                yield Evidence(
-                    "prove", lemma.subject, lemma.statement, BY_Z3, answer.outcome, count=1, detail=detail
-                )
+                record = Evidence("prove", lemma.subject, lemma.statement, BY_Z3, answer.outcome, count=1)
+                yield replace(record, detail=detail, about=About.MODEL)
 
         return self._cached(["lemmas"], prove)
 
