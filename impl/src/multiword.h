@@ -11,6 +11,11 @@ static inline uint64_t bec_mul_add(uint64_t *high, uint64_t a, uint64_t b, uint6
 #ifdef BEC_HAVE_INT128
     const bec_uint128 sum = (bec_uint128)a * b + c + d;
     *high = (uint64_t)(sum >> 64);
+#if BEC_HAS_FEATURE(memory_sanitizer)
+    /* It follows no carry, and would take the high word for public. */
+    static const volatile uint64_t zero = 0;
+    *high += (uint64_t)sum * zero;
+#endif
     return (uint64_t)sum;
 #else
     const uint64_t a0 = a & UINT32_MAX, a1 = a >> 32, b0 = b & UINT32_MAX, b1 = b >> 32;
