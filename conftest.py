@@ -1,6 +1,7 @@
 """Fixtures that tests in several folders share."""
 
 import os
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -14,6 +15,10 @@ from taucheck.impl.source import source_directory
 from taucheck.runtime.cache import cache_directory
 
 ROOT = Path(__file__).parent
+
+# A shell's background job ignores interrupts, and so would the commands that tests interrupt.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
