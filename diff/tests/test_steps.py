@@ -265,8 +265,8 @@ FAULTS = {
     "loop iteration 9 (the accumulator of part 0)": (
         "ecdh",
         LOOPS,
-        "if (with_tau)",
-        "if (with_tau && i != 9)",
+        "if (with_tau && !first)",
+        "if (with_tau && !first && i != 9)",
     ),
 }
 

@@ -36,9 +36,7 @@ def test_misuse_under_asan_and_ubsan(fields):
 
 
 def test_a_read_past_a_der_signature_is_caught(planted):
-    with planted(
-        "src/api/der.c", "length < at + 2 || length - at - 2 < der[at + 1]", "length < at + 2"
-    ) as impl:
+    with planted("src/api/der.c", "length < header || ", "") as impl:
         done = run("test-misuse", K283, flavour=ADDRESS, impl=impl)
     assert "heap-buffer-overflow" in done.stderr
 

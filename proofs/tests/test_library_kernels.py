@@ -105,7 +105,7 @@ def fault(file, old, new, backend, subject, detail, slow=True):
         ),
         fault("src/field.c", "k >= 4; k -= 4", "k >= 4; k -= 3", "portable", "bec_fe_inv", "it computes a^"),
         fault(
-            "src/matrices.c",
+            "src/halftrace.c",
             "odd < F->m; odd",
             "odd < F->m - 2; odd",
             "portable",

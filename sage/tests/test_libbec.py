@@ -10,7 +10,15 @@ from taucheck.model import libbec, structures
 from taucheck.model.libbec import hooks, scalar, tau
 from taucheck.model.tau import ring
 
-NOT_FUNCTIONS_OF_THE_FILE = {"steps", "delta", "fe_inv", "base_width", "base_steps", "fourth_root_b"}
+NOT_FUNCTIONS_OF_THE_FILE = {
+    "steps",
+    "delta",
+    "norm_of_delta",
+    "fe_inv",
+    "base_width",
+    "base_steps",
+    "fourth_root_b",
+}
 """Macros, constants, and a function of the field."""
 
 

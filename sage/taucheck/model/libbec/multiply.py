@@ -46,6 +46,14 @@ def to_affine(P: Coordinates) -> Coordinates:
     return R
 
 
+def multiply_by_ladder(C: Curve, k: int, P: Coordinates) -> Coordinates:
+    r = scalar_reduce(C, k)
+    kP, following = loops.ladder_loop(r, C.n.bit_length(), P[0], fourth_root_b(C))
+    R = ladder_recover(kP, following, P[:2])
+    minus_P = negate_if(lambda_from_affine(P[:2]), 1)
+    return R if following[1] else minus_P  # (k + 1)P may be infinity
+
+
 def multiply_by_tau(C: Curve, k: int, P: Coordinates, parts: int) -> Coordinates:
     """The parts are joined from the top down.
 
@@ -62,27 +70,9 @@ def multiply_by_tau(C: Curve, k: int, P: Coordinates, parts: int) -> Coordinates
     return R
 
 
-def multiply_by_ladder(C: Curve, k: int, P: Coordinates) -> Coordinates:
-    r = scalar_reduce(C, k)
-    kP, following = loops.ladder_loop(r, C.n.bit_length(), P[0], fourth_root_b(C))
-    R = ladder_recover(kP, following, P[:2])
-    minus_P = negate_if(lambda_from_affine(P[:2]), 1)
-    return R if following[1] else minus_P  # (k + 1)P may be infinity
-
-
 def splits(C: Curve, bits: int, parts: int) -> bool:
     """Whether all parts but one, of `bits` each, are together too short to wrap around the group."""
     return C.m >= SPLIT_MIN_DEGREE and (parts - 1) * bits + 3 < C.n.bit_length()
-
-
-def multiply(C: Curve, k: int, P: Coordinates, parts: int) -> Coordinates:
-    observe("scalar", k)
-    finite = (C.field.element(C.params.gx), C.field.element(C.params.gy)) if P[2] else P
-    if C.params.koblitz and splits(C, tau.SPACING * tau.steps(C.m, parts), parts):
-        R = multiply_by_tau(C, k, finite, parts)
-    else:
-        R = multiply_by_ladder(C, k, finite)
-    return R[0], R[1], C.field.zero if P[2] else R[2]
 
 
 def recode_odd(C: Curve, count: int, k: int) -> list[int]:
@@ -117,6 +107,16 @@ def multiply_generator(C: Curve, k: int, parts: int) -> Coordinates:
     for j in reversed(range(parts - 1)):  # above part 0, R is a power of 2 times an odd number below n
         R = add_finite(C, R, sums[j])
     return negate_if(R, even)
+
+
+def multiply(C: Curve, k: int, P: Coordinates, parts: int) -> Coordinates:
+    observe("scalar", k)
+    finite = (C.field.element(C.params.gx), C.field.element(C.params.gy)) if P[2] else P
+    if C.params.koblitz and splits(C, tau.SPACING * tau.steps(C.m, parts), parts):
+        R = multiply_by_tau(C, k, finite, parts)
+    else:
+        R = multiply_by_ladder(C, k, finite)
+    return R[0], R[1], C.field.zero if P[2] else R[2]
 
 
 def affine_mul(C: Curve, k: int, P: Coordinates, parts: int = 2) -> Coordinates:
