@@ -36,7 +36,7 @@ def test_misuse_under_asan_and_ubsan(fields):
 
 
 def test_a_read_past_a_der_signature_is_caught(planted):
-    with planted("src/api/der.c", "length < header || ", "") as impl:
+    with planted("src/api/der.c", "length < header ||", "length == 0 ||") as impl:
         done = run("test-misuse", K283, flavour=ADDRESS, impl=impl)
     assert "heap-buffer-overflow" in done.stderr
 
@@ -75,9 +75,12 @@ def test_a_generator_that_leaves_bytes_unfilled_is_caught(planted, fault):
 
 
 def test_a_child_that_waits_for_its_parents_thread_is_caught(planted):
-    with planted("src/once.c", "((int)getpid())", "(alarm(1), 1)") as impl:
+    """Here all processes have one number, and a wait ends the child, which would otherwise take minutes."""
+    old = "sched_yield()\n#define THIS_PROCESS() ((int)getpid())"
+    with planted("src/once.c", old, "_exit(1)\n#define THIS_PROCESS() 1") as impl:
         done = run("test-forks", K283, impl=impl)
-    assert done.returncode
+    assert done.returncode == 1
+    assert "waitpid(child" in done.stdout
 
 
 @pytest.mark.slow
