@@ -8,7 +8,7 @@ enum { INTEGER = 0x02, SEQUENCE = 0x30, LONG_FORM = 0x80, SIGN = 0x80 };
 
 static bec_status check_range(bec_status status, const bec_curve *C, const uint8_t *signature) {
     bec_scalar r, s;
-    return bec_signature_read(status, C, &r, &s, signature);
+    return status == BEC_OK ? bec_signature_read(BEC_OK, C, &r, &s, signature) : status;
 }
 
 /* The bytes of the INTEGER for a number of `size` digits. */
