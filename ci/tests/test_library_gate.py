@@ -69,6 +69,17 @@ def test_init_replaces_nothing(taucheck, tmp_path):
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["known.toml"]
 
 
+@pytest.mark.parametrize("status", [0, 23])
+def test_the_vectors_stage_minds_how_the_library_ends(taucheck, tmp_path, status):
+    adapter = Path(__file__).parents[2] / "diff/examples/adapter.py"
+    target = f"cmd:{sys.executable} {adapter}; exit {status}"
+    done = taucheck(
+        "gate", "--curve", "gf163", "--stage", "vectors", "--target", target, "--json", "gate.json"
+    )
+    assert done.returncode == (1 if status else 0), done.stdout + done.stderr
+    assert (("vectors", "failed") in outcomes(tmp_path)) == bool(status)
+
+
 def test_a_library_that_has_nothing_does_not_pass(taucheck):
     done = taucheck("gate", "--curve", "K-163", "--target", "cmd:while read _; do echo unsupported; done")
     assert (done.returncode, "nothing was compared" in done.stdout) == (3, True)

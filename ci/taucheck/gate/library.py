@@ -16,6 +16,7 @@ from taucheck.diff.launch import Launcher
 from taucheck.diff.scope import Scope
 from taucheck.diff.targets import is_unsupported
 from taucheck.diff.vectors import files
+from taucheck.diff.vectors.stage import STAGE as VECTORS
 from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Settings
 from taucheck.fuzz.campaign import Campaign, Subject
@@ -75,6 +76,8 @@ def _vectors(library: _Library) -> Iterator[Evidence]:
     with library.launcher.open() as target, ExitStack() as stack:
         given, seconds = files.find(library.outside.vectors, stack), library.seconds("vectors")
         yield from library_vectors.check(target, library.narrowed, library.known, given, seconds)
+        for record in campaign.shutdown(target, Options(library.narrowed, library.known)):
+            yield replace(record, stage=VECTORS)
 
 
 def _constant_time(library: _Library) -> Iterable[Evidence]:

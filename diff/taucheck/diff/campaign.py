@@ -58,7 +58,7 @@ def compare(plan: Plan, options: Options) -> list[Evidence]:
             if run.expired or not any(comparison.active for comparison in comparisons):
                 break
             _alternate([comparison.search(round) for comparison in comparisons])
-        endings = [record for target in targets.values() for record in _shutdown(target, options)]
+        endings = [record for target in targets.values() for record in shutdown(target, options)]
     records = [record for c in comparisons for lane in c.lanes for record in _evidence(c, lane)] + endings
     return records + (_classes(plan, run) if any(record.outcome.held for record in records) else [])
 
@@ -68,7 +68,8 @@ def failed(record: Evidence, finding: Finding, path: Path) -> Evidence:
     return replace(record, outcome=Outcome.FAILED, detail=detail, reproduce=command, cause=finding.cause)
 
 
-def _shutdown(target: Target, options: Options) -> Iterator[Evidence]:
+def shutdown(target: Target, options: Options) -> Iterator[Evidence]:
+    """Ends the target. There is a record only if it fails then."""
     found = isolation.at_shutdown(target)
     if found and not any(difference.covers(found) for difference in options.known.get(target.name, ())):
         record = Evidence(STAGE, "shutdown", SHUTDOWN_CLAIM, METHOD, Outcome.FAILED, target=target.name)
