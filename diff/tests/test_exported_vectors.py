@@ -492,6 +492,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     (path := tmp_path / "large.json").write_text(
         json.dumps(document | {"testGroups": [group], "numberOfTests": 1000})
     )
+    assert list(vectors_of(VERSION_1))  # loads the catalogue, which is kept
     tracemalloc.start()
     try:
         assert sum(1 for _ in vectors_of(path)) == 1000

@@ -170,6 +170,8 @@ def test_an_unknown_format_is_told_the_known_ones(run, text):
 
 
 def test_memory_does_not_grow_with_an_acvp_file(tmp_path):
+    (small := tmp_path / "small").write_text(json.dumps(vector_set("keyVer")))
+    assert list(files.find([small], ExitStack())[0].vectors(Interest()))  # loads what is kept from then on
     for name, part in (("prompt", {"answers": False}), ("results", {"questions": False})):
         document = vector_set("keyVer", **part)
         group = document["testGroups"][0]

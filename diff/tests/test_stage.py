@@ -137,7 +137,7 @@ def test_a_row_that_the_catalogue_lacks_is_a_finding(planted, settings):
     def rows(settings):
         return [r for job in stage.dispatchers(settings, stage.launchers(settings)[0]) for r in job.run()]
 
-    assert verdict(rows(settings)) is Exit.HELD
+    assert [record.outcome for record in rows(settings)] == [Outcome.PASSED]
     extra = '    {.op = "point.neg", .variant = "unlisted"},\n    {0},'
     with planted("dispatch/ops/core_point.c", "    {0},", extra) as impl:
         [record] = rows(replace(settings, impl=impl))

@@ -113,7 +113,9 @@ def test_short_recodings_and_buffers_are_caught(shipped, recodings):
     shorter = {w: length - 1 for w, length in recodings.regular_lengths.items()}
     assert caught(found=replace(recodings, regular_lengths=shorter)) == {"bec_recode_regular_vartime"}
     assert "bec_recode_wtnaf_vartime" in caught(curve=replace(K283, n=K283.n << 5))
-    assert "bec_recode_wtnaf_vartime" in caught(changed(shipped, "bec_koblitz_double_vartime.v", -421))
+    spare = shipped.arrays[buffer := "bec_koblitz_double_vartime.v"] - (K283.field.m + 8)
+    assert caught(changed(shipped, buffer, -spare)) == set()
+    assert "bec_recode_wtnaf_vartime" in caught(changed(shipped, buffer, -spare - 1))
     assert caught(changed(shipped, "BEC_STEP_WORDS", -1)) == {"bec_recode_wtnaf_branchfree_vartime"}
 
 

@@ -115,7 +115,15 @@ FAULTS = [
         "with an output not zeroed",
         BOUNDARY,
         "memset(out, 0, length);",
-        "memset(out, 0, length & 0xffffffff);",
+        "memset(out, 0, (uint8_t)length);",
+    ),
+    fault(
+        "an output that is zeroed only below 4 GiB",
+        "bec_element_encode",
+        "a length or an address has more than",
+        BOUNDARY,
+        "memset(out, 0, length);",
+        "memset(out, 0, (uint32_t)length);",
     ),
     fault(
         "an output written before an input is read",
