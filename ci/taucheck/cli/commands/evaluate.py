@@ -3,11 +3,12 @@
 import io
 import sys
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Annotated, cast
 
 import typer
 
-from taucheck.cli import options
+from taucheck.cli import options, streams
 from taucheck.spec.errors import BadInput, Exit, printable, quoted
 
 
@@ -55,7 +56,8 @@ def evaluate(
         batches, selection = [[only]], selection if curves else selection.only([only.domain])
     else:
         arrivals = lines.batches(cast(io.BufferedIOBase, sys.stdin.buffer))
-        batches = (evaluation.parse_all(batch, selection) for batch in arrivals)
+        wanted = takewhile(lambda _: not streams.output_failure(), arrivals)
+        batches = (evaluation.parse_all(batch, selection) for batch in wanted)
     with evaluation.Evaluator(name, selection, bool(curves), impl, timeout) as evaluator:
         statuses = set(map(evaluator.answer, batches))
     raise typer.Exit(min(statuses - {Exit.HELD}, default=Exit.HELD))
