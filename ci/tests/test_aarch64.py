@@ -105,6 +105,7 @@ def test_a_processor_without_pmull_gets_the_portable_backend(tmp_path):
     assert run("--backend", "pmull").returncode == 3
 
 
+@pytest.mark.slow
 def test_every_prover_has_a_verdict_on_pmull(taucheck):
     done = taucheck("gate", "--stage=prove", "--target=pmull", "--curve=K-283", "--require-all")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -59,7 +59,10 @@ def check_fault(taucheck, planted, tmp_path, name, *stages):
     assert any(r["stage"] == stage and r["outcome"] == "failed" for r in records)
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=() if FAULTS[name][3] == "diff" else pytest.mark.slow) for name in FAULTS],
+)
 def test_a_fault_fails_the_gate_and_its_place_is_named(taucheck, planted, tmp_path, name):
     check_fault(taucheck, planted, tmp_path, name, "--stage", FAULTS[name][3])
 

@@ -143,6 +143,7 @@ def mutate(taucheck, tmp_path, *arguments):
     return done, {r["subject"]: r for r in json.loads((tmp_path / "out.json").read_text())["evidence"]}
 
 
+@pytest.mark.slow
 @one_workspace
 def test_the_shipped_faults_are_caught_and_a_harmless_change_survives(taucheck, tmp_path):
     wrong = [name for name in FAULTS if name not in (*LEAKS, "generator-fills-eight-bytes")]
@@ -163,6 +164,7 @@ def test_a_small_sample(taucheck, tmp_path):
     assert "Caught: 4 of 4" in done.stdout
 
 
+@pytest.mark.slow
 @one_workspace
 def test_the_shipped_leaks_are_caught(taucheck, tmp_path):
     done, records = mutate(taucheck, tmp_path, "--curve=B-233", "--stage=ct", *LEAKS)

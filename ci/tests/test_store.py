@@ -18,8 +18,7 @@ from taucheck.evidence.stage import Selection, Settings
 from taucheck.evidence.standing import standing
 from taucheck.fuzz.campaign import Campaign
 from taucheck.fuzz.supervisor import Result
-from taucheck.gate import provenance
-from taucheck.gate.campaigns import Keeper
+from taucheck.gate import campaigns, provenance
 from taucheck.impl.source import source_directory
 from taucheck.spec.errors import BadInput, Exit
 
@@ -105,17 +104,21 @@ def test_only_a_whole_repeat_removes_a_file(tmp_path):
     assert set(kept(tmp_path)) == {FAIL, MORE}
 
 
-def test_a_campaign_keeps_a_finding_at_once_and_passes_only_what_ran(tmp_path):
-    keeper = Keeper(Campaign(Settings(directory=tmp_path), Scope()), [], [])
-    result = Result(
-        findings={Path("f.json"): Finding("pclmul", "field.mul gf163 1 2", "wrong", "ok 2", "ok 3")}
-    )
-    keeper.findings(result)
-    assert [(r.outcome, r.reproduce) for r in kept(tmp_path)] == [(Outcome.FAILED, "taucheck replay f.json")]
-    result.progress.runs.update(
-        {("field.mul gf163", b): n for b, n in (("portable", 4), ("pclmul", 4), ("pmull", 0))}
-    )
-    keeper.end(result)
+def test_a_campaign_keeps_a_finding_at_once_and_passes_only_what_ran(tmp_path, monkeypatch):
+    midway = []
+    (path := tmp_path / "f.json").touch()
+
+    def run(_campaign, _jobs, _scheduler, watch):
+        finding = Finding("pclmul", "field.mul gf163 1 2", "wrong", "ok 2", "ok 3")
+        watch(result := Result(findings={path: finding}))
+        midway.extend((r.outcome, r.reproduce) for r in kept(tmp_path))
+        runs = {"portable": 4, "pclmul": 4, "pmull": 0}
+        result.progress.runs.update({("field.mul gf163", backend): n for backend, n in runs.items()})
+        return result
+
+    monkeypatch.setattr(campaigns, "run", run)
+    assert campaigns.command(Campaign(Settings(directory=tmp_path), Scope()), [], None, None) == 1
+    assert midway == [(Outcome.FAILED, f"taucheck replay {path}")]
     found = sorted((r.subject, r.domain, r.target, r.outcome) for r in kept(tmp_path))
     assert found == [("field.mul", "gf163", "pclmul", "failed"), ("field.mul", "gf163", "portable", "passed")]
 

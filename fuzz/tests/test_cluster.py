@@ -150,6 +150,7 @@ def test_a_copy_of_libbec_travels_and_its_finding_replays_here(cluster, planted,
         assert taucheck("replay", path).returncode == 1
 
 
+@pytest.mark.slow
 def test_a_cluster_that_cannot_take_the_campaign_gets_one_line(cluster, taucheck):
     done = taucheck("fuzz", "--scheduler", cluster.address)
     assert (done.returncode, "has no workers" in done.stderr, len(done.stderr.splitlines())) == (3, True, 1)

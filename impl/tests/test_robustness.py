@@ -35,6 +35,7 @@ def test_misuse_under_asan_and_ubsan(fields):
     assert " functions on " in done.stdout
 
 
+@pytest.mark.slow
 def test_a_read_past_a_der_signature_is_caught(planted):
     with planted("src/api/der.c", "length < header ||", "length == 0 ||") as impl:
         done = run("test-misuse", K283, flavour=ADDRESS, impl=impl)
@@ -47,6 +48,7 @@ def test_concurrent_first_use_under_tsan(tsan, fields):
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
+@pytest.mark.slow
 def test_a_table_published_without_ordering_is_caught(tsan, planted):
     with planted("src/once.c", "memory_order_release", "memory_order_relaxed") as impl:
         done = run("test-threads", K283, flavour=THREAD, impl=impl)
