@@ -117,7 +117,7 @@ def test_a_campaign_keeps_a_finding_at_once_and_passes_only_what_ran(tmp_path, m
         return result
 
     monkeypatch.setattr(campaigns, "run", run)
-    assert campaigns.command(Campaign(Settings(directory=tmp_path), Scope()), [], None, None) == 1
+    assert campaigns.command(Campaign(Settings(directory=tmp_path, targets=()), Scope()), [], None, None) == 1
     assert midway == [(Outcome.FAILED, f"taucheck replay {path}")]
     found = sorted((r.subject, r.domain, r.target, r.outcome) for r in kept(tmp_path))
     assert found == [("field.mul", "gf163", "pclmul", "failed"), ("field.mul", "gf163", "portable", "passed")]
