@@ -7,7 +7,7 @@ so a wrong one can only lose the proof.
 
 import random
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import reduce
 
 from taucheck.proofs.kernels import claims
@@ -20,6 +20,8 @@ from taucheck.spec.parameters import Field
 
 _CHOICES = (0, 0xAA, 0xFF)
 """For a word of up to eight secret bits. Each bit, and each sum of two neighbours, takes both its values."""
+_CAREFUL_ROUNDS = 10
+"""Of trials with each choice."""
 
 
 @dataclass(eq=False)
@@ -30,7 +32,6 @@ class Step:
     args: tuple["Step", ...] = ()
     words: Words = ()
     """An input's. A `bit` has one, which is 0 or 1."""
-    trials: list[int] = field(default_factory=list)
 
     def __add__(self, other: "Step") -> "Step":
         return Step("sum", (self, other))
@@ -51,8 +52,12 @@ def _terms(step: Step, stops: set[Step]) -> list[Step]:
 
 
 class Cuts:
-    def __init__(self, bits: Bits, field: Field):
-        self.bits, self.field = bits, field
+    def __init__(self, bits: Bits, field: Field, *, careful: bool):
+        """The quick way may confuse words that differ in only a few bits. It also cuts between two squares,
+        where a compiler may have taken some bits of the second straight from the operand of the first.
+        """
+        self.bits, self.field, self._careful = bits, field, careful
+        self._tried: dict[Step, list[int]] = {}
         spare = 64 * field.words - field.m
         self._loose = tuple(e + spare for e in field.exponents)
         """A loose element that a reduction leaves is the remainder by z^spare·f."""
@@ -80,7 +85,7 @@ class Cuts:
 
     def _try(self, words: list[Word]) -> None:
         rng = random.Random(0)
-        for choice in _CHOICES:
+        for choice in _CHOICES * (_CAREFUL_ROUNDS if self._careful else 1):
             inputs, values = dict[Word, int](), dict[Value, int]()
             get = values.get
             for word in words:
@@ -92,9 +97,8 @@ class Cuts:
                     values[word] = MEANING[word.op](get(word.x, word.x), get(word.y, word.y))
             self._inputs.append(inputs)
             self._values.append(values)
-        first, second, third = self._values
         for word in words:
-            self._by_trials.setdefault((first[word], second[word], third[word]), []).append(word)
+            self._by_trials.setdefault(tuple([values[word] for values in self._values]), []).append(word)
             if word.op <= Op.ADDRESS:
                 self._small[word] = word if word.may <= 0xFF else None
             else:
@@ -102,15 +106,15 @@ class Cuts:
                 self._small[word] = sources.pop() if len(sources) == 1 else None
 
     def _trials(self, step: Step) -> list[int]:
-        if not step.trials:
+        if step not in self._tried:
             if step.words:
-                step.trials = [known(evaluate([*step.words], inputs)) or 0 for inputs in self._inputs]
+                self._tried[step] = [known(evaluate([*step.words], inputs)) or 0 for inputs in self._inputs]
             else:
                 pairs = zip(self._trials(step.args[0]), self._trials(step.args[-1]), strict=True)
-                step.trials = [
+                self._tried[step] = [
                     x ^ y if step.op == "sum" else reduced_by(carryless(x, y), self._loose) for x, y in pairs
                 ]
-        return step.trials
+        return self._tried[step]
 
     def _held(self, step: Step) -> list[list[Value]]:
         if step.words:
@@ -149,6 +153,9 @@ class Cuts:
     def _freed(self, step: Step) -> Rewriter:
         """Copies words, with a free input for each word of the operands that the step is made from."""
         g, operands = self._g, self._operands(step)
+        while self._careful and step.op == operands[0].op == "square":
+            self._cut(operands[0])
+            operands = self._operands(operands[0])
         places: dict[Value, tuple[int, Step, int]] = {}
         for i, operand in enumerate(operands):
             self._cut(operand)
@@ -242,5 +249,8 @@ class Steps(Elements):
         """Runs that differ only in where the stack lies leave the same words."""
         outputs, self._outputs = self._outputs, []
         if outputs and (key := tuple(words for words, _, _ in outputs)) not in self._proved:
-            Cuts(self.bits, self.field).prove(outputs)
+            try:
+                Cuts(self.bits, self.field, careful=False).prove(outputs)
+            except Unproved:
+                Cuts(self.bits, self.field, careful=True).prove(outputs)
             self._proved.add(key)
