@@ -203,6 +203,12 @@ class Integers:
         low, high = rest.bounds
         if low // M == high // M:
             return whole + low // M
+        match [monomial for monomial in rest.terms if monomial]:
+            case [(bit,)] if bit.high == bit.low + 1:  # any function of two values is linear
+                first, second = (
+                    (rest.terms[bit,] * x + rest.terms.get((), 0)) // M for x in (bit.low, bit.high)
+                )
+                return whole + (Integer.of(bit) - bit.low) * (second - first) + first
         key = (rest, "sign" if low >= -M and high < M else M)
         if key not in self._floors:
             expansion = ((rest - unknown(0, M - 1)) * Fraction(1, M)).expanded
