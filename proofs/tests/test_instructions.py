@@ -104,12 +104,12 @@ EVEX_OPERANDS = [
     for immediate in ("", ",#")
 ]
 STRINGS = [name for name in scalar.TABLE if re.search("(movs|stos)[bwdq]$", name)]
-STRING_SEQUENCE = "lea rsi,[rdi+3]; add rdi,64; mov ecx,5; {}; sub rdi,rsi; mov rdx,rdi; test edx,edx"
+STRING_SEQUENCE = "lea rsi,[rdi+{}]; add rdi,64; mov ecx,5; {}; sub rdi,rsi; mov rdx,rdi; test edx,edx"
 DOUBLE_SHIFTS = [f"{pair},{n}" for pair in ("rax,rbx", "eax,ebx", "[rdi],rbx") for n in ("cl", "#")]
 BIT_TESTS = ("rax,rbx", "eax,ebx", "ax,bx", "rax,#", "dword ptr [rdi],#")
 SEQUENCES = {
     **{f"j{c}": [f"j{c} 1f; not rax; 1:"] for c in CONDITIONS},
-    **{name: [STRING_SEQUENCE.format(name)] for name in STRINGS},
+    **{name: [STRING_SEQUENCE.format(source, name) for source in (3, 61, 67)] for name in STRINGS},
     "jmp": ["jmp 1f; not rax; 1:", "lea r8,[rip+1f]; notrack jmp r8; not rax; 1:"],
     "call": ["call 1f; not rax; jmp 2f; 1: add rax,rbx; rep ret; 2:"],
     "ret": [],

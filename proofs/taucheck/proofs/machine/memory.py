@@ -145,6 +145,19 @@ class Memory:
                     self.word(region, index + 1), 0, over, g.shift(value, low - 64)
                 )
 
+    def cleared(self, pointer: Value, byte: Value, length: Value) -> bool:
+        """Whether it has zeroed a whole buffer whose length is not known. Here every length is."""
+        return False
+
+    def is_apart(self, first: Value, second: Value, size: int) -> bool:
+        """Whether two ranges are sure not to overlap, however a caller shares its buffers."""
+        one, other = self.locate(first), self.locate(second)
+        if one and other and one[0] is other[0]:
+            return abs(one[1] - other[1]) >= size
+        return any(place and place[0].name == STACK for place in (one, other)) and all(
+            place or isinstance(pointer, int) for place, pointer in ((one, first), (other, second))
+        )
+
     def word(self, region: Region, index: int) -> Value:
         value = region.words.get(index)
         return self.junk(region.name, index, region.epoch) if value is None else value

@@ -130,7 +130,8 @@ class Points:
         for k, root in enumerate(_roots(curve)):
             elements.constants.setdefault(root, self.c ** (4 >> k))
         self.a, self.b = elements.known(curve.a), elements.known(curve.b)
-        self.generator = elements.known(curve.gx), elements.known(curve.gy)
+        self.generator = x, y = elements.known(curve.gx), elements.known(curve.gy)
+        elements.constants.setdefault(curve.gx ^ curve.gy, x + y)  # the ordinate of −G
 
     @cached_property
     def eigenvalue(self) -> int:

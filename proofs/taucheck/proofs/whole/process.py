@@ -26,6 +26,13 @@ class _Deciding(Graph):
         self.apart: set[frozenset[str]] = set()
         """The pairs of buffers that are known not to be one."""
 
+    def and_(self, x: Value, y: Value) -> Value:
+        """A public byte may share its register with anything."""
+        found = super().and_(x, y)
+        if isinstance(found, Word) and found.taint & PUBLIC and found.taint != PUBLIC and found.may <= 0xFF:
+            return self._bits.plain(found)
+        return found
+
     def less(self, x: Value, y: Value) -> Value:
         found = super().less(x, y)
         if isinstance(found, Word) and found.taint & PUBLIC and found.taint != PUBLIC:
@@ -91,6 +98,18 @@ class _Memory(Memory):
 
     def store(self, pointer: Value, size: int, values: list[Value], alignment: int = 1) -> None:
         super().store(self.definite(pointer), size, values, alignment)
+
+    def cleared(self, pointer: Value, byte: Value, length: Value) -> bool:
+        bits, target = self.bits, self.locate(pointer)
+        if isinstance(length, int) or not target or target[0].name not in self.extents:
+            return False
+        region, whole = target[0], self.extents[target[0].name].length
+        if not (region.writable and bits.certain(bits.equal([target[1], byte, length], [0, 0, whole]))):
+            return False
+        self.touch("writes", region, 0, length)
+        region.words.clear()
+        bits.path.notes["zeroed", region.name] = True
+        return True
 
     def word(self, region: Region, index: int) -> Value:
         if index in region.words:
@@ -173,19 +192,11 @@ class Process:
         meaning(m, *operands)
 
     def _library_call(self, name: str) -> None:
-        m, bits = self.machine, self.bits
+        m = self.machine
         if name not in LIBC:
             raise Unsupported(f"calls {name}, whose code is not in this file")
-        target, length = self.memory.locate(m.argument(0)), m.argument(2)
-        if name == "memset" and isinstance(length, Word) and target and target[0].name in self.memory.extents:
-            region, whole = target[0], self.memory.extents[target[0].name].length
-            if region.writable and bits.certain(
-                bits.equal([target[1], m.argument(1), length], [0, 0, whole])
-            ):
-                self.memory.touch("writes", region, 0, length)
-                region.words.clear()
-                bits.path.notes["zeroed", region.name] = True
-                return m.return_(m.argument(0))
+        if name == "memset" and self.memory.cleared(*map(m.argument, range(3))):
+            return m.return_(m.argument(0))
         return m.return_(LIBC[name](m))
 
     def paths(self, entry: int, arguments: list[Value], hooks: Mapping[int, Hook]) -> Iterator[Value]:

@@ -104,7 +104,7 @@ class Prover:
         trace = Trace(own=name in GETTERS or entry in self._own)
         for trial in bits.cases(Path(), lambda: make(Run(self.library, bits, elements)), afresh=True):
             if trial.possible:
-                trace.paths += self._check(trial, entry, self._hooks(trial.run, name, trace), again)
+                trace.paths += self._check(trial, entry, self._hooks(trial.run, name, entry, trace), again)
                 trace.reads |= trial.run.memory.reads
         need(trace.paths, "no path of it ends")
         return trace
@@ -144,7 +144,8 @@ class Prover:
                 count += self._check(trial, entry, hooks, again=False)
         return count
 
-    def _hooks(self, run: Run, name: str, trace: Trace) -> dict[int, Hook]:
+    def _hooks(self, run: Run, name: str, entry: int, trace: Trace) -> dict[int, Hook]:
+        """A jump to its own entry is a loop, and no call."""
         m, contract = run.machine, CONTRACTS.get(name)
         special: dict[str, Hook] = {"bec_declassify": partial(_declassify, run)}
         hooks: dict[int, Hook] = {}
@@ -161,7 +162,7 @@ class Prover:
         for address, callee in self.library.names.items():
             if callee in special:
                 hooks[address] = special[callee]
-            elif callee in CONTRACTS and not (contract and contract.leaf):
+            elif callee in CONTRACTS and address != entry and not (contract and contract.leaf):
                 hooks[address] = partial(self._call, run, name, trace, address)
             elif address in self._own:
                 hooks[address] = enter_the_backend

@@ -50,13 +50,24 @@ def cmov(code: str, cpu: Cpu, d: Reg, s: Place) -> None:
 def string(size: int, repeat: bool, cpu: Cpu, d: Mem, s: Place) -> None:
     """movs and stos. The calling convention keeps the direction flag clear."""
     g, r = cpu.g, cpu.registers
-    count = cpu.known(r[RCX], "repeats a number of times that") if repeat else 1
-    if count > STACK_BYTES:
-        raise Violation(f"repeats {count} times")
-    for _ in range(count):
-        cpu.write(d, cpu.read(s))
+
+    def advance(by: Value) -> None:
         for pointer in (RDI, RSI) if isinstance(s, Mem) else (RDI,):
-            r[pointer] = g.add(r[pointer], size)
+            r[pointer] = g.add(r[pointer], by)
+
+    if repeat and size == 1 and isinstance(s, Reg) and cpu.memory.cleared(r[RDI], cpu.read(s), r[RCX]):
+        advance(r[RCX])
+    elif (count := cpu.known(r[RCX], "repeats a number of times that") if repeat else 1) > STACK_BYTES:
+        raise Violation(f"repeats {count} times")
+    elif isinstance(s, Mem) and cpu.memory.is_apart(
+        *(ends := (cpu.address(d), cpu.address(s))), count * size
+    ):
+        cpu.copy(*ends, count * size)  # which leaves words whole
+        advance(count * size)
+    else:
+        for _ in range(count):
+            cpu.write(d, cpu.read(s))
+            advance(size)
     if repeat:
         r[RCX] = 0
 
