@@ -1,5 +1,6 @@
 """Fixtures that tests in several folders share."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -19,6 +20,14 @@ ROOT = Path(__file__).parent
 # A shell's background job ignores interrupts, and so would the commands that tests interrupt.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
+def _usual_garbage_collection():
+    """A prover makes collections rare in its process, which outside the tests is a worker."""
+    thresholds = gc.get_threshold()
+    yield
+    gc.set_threshold(*thresholds)
 
 
 @pytest.fixture(scope="session")
