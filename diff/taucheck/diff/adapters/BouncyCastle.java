@@ -187,6 +187,8 @@ public final class BouncyCastle {
             case "dstu.compress":
                 return "ok " + Hex.toHexString(DSTU4145PointEncoder.encodePoint(publicKey(args[0]).getQ()));
             case "dstu.decompress":
+                if (curve.getA().bitLength() > 1) // it takes Tr(a) to be a, as the standard's curves allow
+                    return UNSUPPORTED;
                 ECPoint key = DSTU4145PointEncoder.decodePoint(curve, element(args[0]).getEncoded());
                 return ok(new ECPublicKeyParameters(key, domain).getQ());
             case "dstu.sign":
