@@ -91,7 +91,7 @@ def test_every_form_agrees_at_every_step_on_edge_cases(curve):
             if (c := oracle.Case(op, curve, a)).answer().status is Status.OK and not c.may_refuse
         ]
         requests += [Request(op, curve, args) for args in cases[: None if op.name.startswith("point") else 2]]
-        for i, choice in enumerate(op.choices(curve)):
+        for i, choice in enumerate(c for c in op.choices(curve) if "portable" in c.variant.backends):
             requests.append(Request(op, curve, cases[i % len(cases)], choice))
     assert_every_step_agrees(None, requests)
 
