@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from taucheck.impl.build import AARCH64, CTEST, build
+from taucheck.runtime.cache import exclusive
 from taucheck.spec.backends import AARCH64_BACKENDS, ON_AARCH64
 from taucheck.spec.registry import BUILT_IN
 
@@ -85,7 +86,8 @@ def test_exported_vectors(taucheck):
 def test_the_ctest_programs(fields):
     built = build(fields, ["all"], flavour=AARCH64)
     command = [CTEST, "--test-dir", built.directory, "--output-on-failure", "--no-tests=error"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    with exclusive(built.directory):  # CTest writes its logs there
+        done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
 

@@ -30,6 +30,7 @@ def measured(taucheck, tmp_path, *arguments):
     return {e["subject"]: e for e in json.loads((tmp_path / "out").read_text())["evidence"]}, done.stdout
 
 
+@pytest.mark.slow
 def test_planted_code_is_reported_unless_the_corpus_reaches_it(taucheck, planted, tmp_path):
     (corpus := tmp_path / "mine" / "corpus").mkdir(parents=True)
     (corpus / "requests.txt").write_text("# taucheck corpus, version 1\nfield.sqrt gf127 0123456789abcde0\n")

@@ -191,6 +191,7 @@ def test_from_a_wheel_the_gate_runs(user, clone, shipped):
     assert "params" in check_own(user, *NARROW)
 
 
+@pytest.mark.slow
 def test_from_a_git_url_the_gate_passes_a_copy_of_the_c_until_it_has_a_fault(user, clone, shipped):
     install(user, clone, "git")
     check_files(user, shipped)

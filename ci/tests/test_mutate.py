@@ -155,6 +155,7 @@ def test_the_shipped_faults_are_caught_and_a_harmless_change_survives(taucheck, 
     assert "again: taucheck mutate harmless --curve=K-233 --stage=diff" in done.stdout
 
 
+@pytest.mark.slow
 @one_workspace
 def test_a_small_sample(taucheck, tmp_path):
     narrowed = "--curve=K-233", "--stage=diff", "--file=mu4.c", "--file=src/scalar.c"

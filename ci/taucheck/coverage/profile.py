@@ -14,7 +14,7 @@ from taucheck.impl.index import KERNEL, File, Item, index
 from taucheck.runtime import children
 from taucheck.spec.parameters import Field
 
-_OBJECT = re.compile(r"CMakeFiles/bec_(?:common|variants|gf(\d+)_\w+)\.dir/")
+_OBJECT = re.compile(r"CMakeFiles/bec_(?:common|variants|gf(\d+)_(\w+))\.dir/")
 _EXPANSION = 1
 
 Span: TypeAlias = tuple[int, ...]
@@ -54,7 +54,7 @@ def _objects(built: Build, fields: Iterable[Field]) -> Iterator[Path]:
     degrees = {None, *(str(each.m) for each in fields)}
     for entry in json.loads((built.directory / "compile_commands.json").read_bytes()):
         match = _OBJECT.search(entry["command"])
-        if match and match[1] in degrees:
+        if match and match[1] in degrees and match[2] not in built.emulates:  # its emulation has the counts
             yield built.directory / entry["command"][match.start() :].partition(" -c ")[0].strip('"')
 
 
