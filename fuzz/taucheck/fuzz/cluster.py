@@ -19,6 +19,7 @@ from taucheck.fuzz.campaign import Assignment, Campaign
 from taucheck.fuzz.progress import Found, Message
 from taucheck.fuzz.workers import TICK
 from taucheck.impl.source import source_directory
+from taucheck.runtime.digests import source_files
 from taucheck.runtime.pool import Ended
 from taucheck.spec.errors import BadInput, CouldNotCheck, quoted
 
@@ -30,7 +31,6 @@ MOST_FAILURES = 3
 """Then a host is used no more."""
 MAX_SOURCE_BYTES = 1 << 28
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-f:.]+\]):([0-9]{1,5})", re.ASCII)
-_IMPL_SUFFIXES = (".c", ".h", ".cmake", ".txt", ".in")
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def _sources(campaign: Campaign) -> dict[Path, bytes]:
     """The user's files. An adapter is built here first, which shows what it includes."""
     paths = linked.inputs(campaign.adapter) if campaign.adapter else set()
     if campaign.settings.impl:
-        everything = source_directory(campaign.settings.impl).rglob("*")
-        paths = {path for path in everything if path.suffix in _IMPL_SUFFIXES and path.is_file()}
+        source = source_directory(campaign.settings.impl)
+        paths = {*source_files(source), *source_files(source / "examples")}  # CMake looks for those too
     if sum(path.stat().st_size for path in paths) > MAX_SOURCE_BYTES:
         raise BadInput(f"the sources to send to the cluster have more than {MAX_SOURCE_BYTES} bytes")
     return {path: path.read_bytes() for path in paths}
