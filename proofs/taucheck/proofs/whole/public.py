@@ -169,7 +169,7 @@ def _scalar(run: Run, span: Span) -> Integer:
 
 def _private(run: Run, span: Span) -> Integer:
     unless(run.residues.is_key(d := _number(run, span)), Status.RANGE)
-    return d
+    return d.modulo(run.curve.n)  # as a step reads it, where the top word's weight is above n
 
 
 def _leftmost_bits(run: Run, span: Span) -> Integer:
