@@ -45,7 +45,8 @@ typedef uint8_t bec_digit;
 /* A public function takes less stack than this, as tests/stack.c checks for each compiler that it is built
  * with. Most of it is the tau-adic method's table, if that is used. */
 #if BEC_SMALL && defined(__OPTIMIZE_SIZE__)
-#define BEC_STACK_BYTES(words, parts, tau) (640 + 528 * (size_t)(words))
+/* Here most of it is elements, which have room for the largest field. */
+#define BEC_STACK_BYTES(words, parts, tau) (640 + 528 * (size_t)BEC_MAX_WORDS)
 #elif BEC_UNROLLS
 #define BEC_STACK_BYTES(words, parts, tau)                                     \
     ((tau) ? 6144 + ((size_t)(words) + 1) / 2 * (1664 + 512 * (size_t)(parts)) \
