@@ -95,6 +95,11 @@ class Build:
         return [*(f"-I{folder}" for folder in folders), *(f"-D{text}" for text in definitions if text)]
 
     @property
+    def small(self) -> bool:
+        """With `BEC_SMALL` it has no matrices, no τ-adic method and no SIMD."""
+        return "-DBEC_SMALL=1" in self.header_flags
+
+    @property
     def eval(self) -> Path:
         return self.program("bec-eval")
 

@@ -2,9 +2,10 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
-from taucheck.evidence.record import Evidence
+from taucheck.evidence.record import Evidence, Outcome
 from taucheck.evidence.stage import Job, Settings
 from taucheck.proofs.cache import cached
 from taucheck.proofs.formulas.functions import Function
@@ -25,10 +26,17 @@ def _compiled(settings: Settings, tracer: Tracer, functions: Sequence[Function])
     """The functions of one file. While the linked code is the same, they are not even traced again."""
 
     def prove() -> Iterator[Evidence]:
-        from taucheck.proofs.formulas import compiled, prover
+        from taucheck.proofs.formulas import catalogue, compiled, prover
 
         for function in functions:
-            yield from prover.prove(settings, "libbec", compiled.CompiledFormula(tracer, function))
+            claim = catalogue.CLAIMS.get(function.key)
+            if tracer.build.small and claim and claim.law.halves:
+                record = Evidence("prove", function.name, str(claim), "", Outcome.NOT_RUN, target="libbec")
+                yield replace(
+                    record, detail="a trace shows the half-trace only as a matrix, and there is none"
+                )
+            else:
+                yield from prover.prove(settings, "libbec", compiled.CompiledFormula(tracer, function))
 
     inputs = tracer.program.read_bytes(), repr(functions), repr(tracer.curves)
     return cached(settings, inputs, prove)

@@ -83,8 +83,9 @@ class _Run:
             prefix + "sqr": self.kernel(lambda m: operand(m, 1) << 1),
             prefix + "sqr4": self.kernel(lambda m: operand(m, 1) << 4),
             prefix + "linear": self.kernel(lambda m: operand(m, 2) << self.squarings(m)),
-            "bec_power_matrix": table,
         }
+        if any(symbol.name == "bec_power_matrix" for symbol in image.symbols):  # a small build has none
+            summaries["bec_power_matrix"] = table
         m, span = self.program.machine(self.g, Path([])), range(8 * max(f.words for f in BUILT_IN.fields()))
         a = m.memory.add(Region("a", span, in_place, words=dict(enumerate(self.power(1)))))
         c = a if in_place else m.memory.add(Region("c", span, writable=True))

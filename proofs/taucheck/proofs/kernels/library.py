@@ -81,6 +81,8 @@ class Instance:
                 )
             ]
         records = self.of_the_code()
+        if self.build.small:
+            return list(map(self._placed, records))
         if self.backend in self.build.backends:
             key = ["tables", image.digest, repr(self.field), self.target]
             built = cached(self.settings, [*key, self.build.eval.read_bytes()], lambda: self._tables(image))

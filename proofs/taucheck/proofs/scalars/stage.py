@@ -29,16 +29,17 @@ BY_SEARCH = "a model with the C's digits and sizes; exact arithmetic, and every 
 _WRITTEN_IN = {"tau.digits": "bec_digits_of_scheme", "Z[τ]": "bec_ztau_norm_vartime"}
 
 
-def product_contracts(of: Sizes) -> list[Contract]:
-    return [*multiword.contracts(of["BEC_INT_WORDS"]), steps.tau_step(), steps.divsteps()]
+def product_contracts(of: Sizes, *, small: bool = False) -> list[Contract]:
+    recoding = [] if small else [steps.tau_step()]
+    return [*multiword.contracts(of["BEC_INT_WORDS"]), *recoding, steps.divsteps()]
 
 
-def variant_contracts(of: Sizes, target: str = "") -> list[Contract]:
+def variant_contracts(of: Sizes, *, simd: bool = True) -> list[Contract]:
     precisions = range(1, of["BEC_MAX_STEP_WORDS"] + 1)
     return [
         *multiword.integer_contracts(of["BEC_INT_WORDS"]),
         *map(steps.variant_step, precisions),
-        *limbs.contracts(x86=not target and ARCHITECTURE == "x86_64"),
+        *limbs.contracts(x86=simd and ARCHITECTURE == "x86_64"),
     ]
 
 
@@ -171,7 +172,10 @@ def _jobs(settings: Settings, target: str, flavour: Flavour | None) -> list[Job]
     built = build(settings.selection.domains, ("bec_shared", "bec-eval"), flavour=flavour, impl=settings.impl)
     of = sizes.read(built)
     scalars = Scalars(exporting_apart(settings, target), built, of, target)
-    files = ((built.library, product_contracts(of)), (built.eval, variant_contracts(of, target)))
+    files = (
+        (built.library, product_contracts(of, small=built.small)),
+        (built.eval, variant_contracts(of, simd=not (target or built.small))),
+    )
     return [
         *(
             Job("prove", contract.symbol, partial(scalars.function, file, contract.symbol))
