@@ -50,6 +50,7 @@ bec_status bec_signature_to_der_vartime(const bec_curve *curve, uint8_t *der, si
         return bec_sized_write(status, der, der_length, NULL, 0);
 
     uint8_t r[BEC_MAX_SIGNATURE_SIZE], *const s = r + size; /* a copy, which the output cannot overlap */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only a length of 0 may go with a null */
     memcpy(r, signature, 2 * size);
     const size_t first = integer_length(r, size), body = first + integer_length(s, size);
     const size_t header = body < LONG_FORM ? 2 : 3;
