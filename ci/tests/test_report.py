@@ -94,7 +94,7 @@ def overview():
             record("evidence", "diff", about=About.BOOKKEEPING),
             record("prove", "product.lambda_add", "", "sage", about=About.MODEL),
             *whole("bec_point_mul", "tau_loop"),
-            *whole("tau_loop", "add_step", claim="the sums of the digits' entries"),
+            *whole("tau_loop", "add_step_a0", claim="the sums of the digits' entries"),
             record("prove", "bec_mw_add", target="", reproduce="taucheck prove --impl=/home/ann/my/impl"),
             record("diff", "ecdh", target="openssl"),
             *(record("diff", form) for form in WNAF),
@@ -198,7 +198,7 @@ def test_the_headline_counts_as_the_gate_does():
 
 
 KERNEL = record("prove", "bec_gf163_portable_mul", "gf163")
-TOP, STEP = whole("bec_ecdh", "add_step"), whole("add_step", "kernel/mul")
+TOP, STEP = whole("bec_ecdh", "add_step_a0"), whole("add_step_a0", "kernel/mul")
 
 
 @pytest.mark.parametrize(
@@ -206,9 +206,9 @@ TOP, STEP = whole("bec_ecdh", "add_step"), whole("add_step", "kernel/mul")
     [
         ([*TOP, *STEP, KERNEL], Level.WHOLE, ""),
         ([*TOP, *STEP], Level.PARTS, "its proof assumes kernel/mul"),
-        ([*TOP, STEP[0], KERNEL], Level.PARTS, "its proof assumes add_step"),
+        ([*TOP, STEP[0], KERNEL], Level.PARTS, "its proof assumes add_step_a0"),
         ([*TOP, *STEP, replace(KERNEL, outcome=Outcome.UNKNOWN)], Level.PARTS, "assumes kernel/mul"),
-        ([*TOP, *whole("add_step", about=About.MODEL)], Level.PARTS, "assumes add_step"),
+        ([*TOP, *whole("add_step_a0", about=About.MODEL)], Level.PARTS, "assumes add_step_a0"),
         (whole("bec_ecdh", "no_such_function"), Level.PARTS, "assumes no_such_function"),
         ([TOP[0], *STEP, KERNEL], Level.PARTS, "whole only on K-163 (portable)"),
         ([*TOP, *STEP, KERNEL, record("diff", "ecdh", target="pclmul")], Level.PARTS, "B-163 (portable)"),
@@ -240,9 +240,9 @@ def test_the_tree_of_a_multiplication_reaches_its_loop_and_the_kernels(overview)
     for step in steps:
         steps += step.below
     names = {step.entry.name for step in steps}
-    assert names >= {"bec_tau_recode", "tau_loop", "ladder_step", "lambda_add_mixed", "kernel/mul"}
+    assert names >= {"bec_tau_recode", "tau_loop", "ladder_step", "xs_add_mixed_a0", "kernel/mul"}
     assert not [name for name in names if "variants/" in name]
-    assert {step.entry.name for step in steps if step.relied_on} == {"tau_loop", "add_step"}
+    assert {step.entry.name for step in steps if step.relied_on} == {"tau_loop", "add_step_a0"}
     assert of(overview, "tau_loop").sage[0].text.startswith("def tau_loop(")
     for name in ("point.mul", "bec_point_mul"):
         assert any(own.text.startswith("def affine_mul(") for own in of(overview, name).sage), name

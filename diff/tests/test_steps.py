@@ -155,13 +155,14 @@ def test_the_formulas_agree_at_every_operation(planted):
     requests += [typical("point.mul"), typical("point.mul", "B-283"), typical("point.mul/halve_ltr")]
     with planted(*UNCHANGED) as impl:
         left = formulas_not_reached(impl, requests)
-    assert not left & {"lambda_add_mixed", "ladder_step", "bec_formula_kim_kim_add", "bec_formula_mu4_add"}
+    assert not left & {"xs_add_mixed_a0", "ladder_step", "bec_formula_kim_kim_add", "bec_formula_mu4_add"}
 
 
 @pytest.mark.slow
 def test_the_formulas_of_the_tables_agree_at_every_operation():
     requests = list(formula_requests(BUILT_IN.curve("K-163"), tables=True))
     requests += [typical("point.mul", "K-163"), typical("point.mul", "B-163")]
+    requests += [typical("point.mul", "K-283"), typical("point.mulgen", "B-163")]
     unreached = {"bec_formula_lambda_projective_mu_tau_bar_affine"}
     assert formulas_not_reached(None, requests) == unreached  # no typical input calls it
 
@@ -288,11 +289,12 @@ def test_a_fault_in_a_multiplication_is_named_at_its_step(planted, step):
 @pytest.mark.slow
 @pytest.mark.parametrize("backend", ["portable", "vpclmul"])
 def test_a_wrong_formula_in_the_constant_time_loop(planted, backend):
-    change = "src/formulas.h", "MUL(&R[0], &t, &u);", "MUL(&R[0], &t, &v);"
+    after = "\n    ADD(&V, &V, &P[1]);"
+    change = "src/formulas.h", "SQR(&XX, &P[0]);" + after, (wrong := "SQR(&XX, &P[1]);") + after
     with planted(*change) as impl:
         text = explained(impl, typical("point.mul"), backend)
     assert text.startswith("First wrong step: loop iteration 34 (the accumulator of part 0)")
-    assert f"of lambda_add_mixed\n  at       {line_of(*change[:2])}: {change[2]}" in text
+    assert f"of xs_add_mixed_a0\n  at       {line_of(*change[:2])}: {wrong}" in text
     assert "the rest of the C gives Sage's result" in text
 
 

@@ -65,10 +65,11 @@ typedef struct bec_loops {
     /* The abscissas {X, Z} of kP and (k + 1)P, for k < 2^bits, x the abscissa of P, and c^4 = b. */
     void (*ladder)(bec_fe kP[2], bec_fe next[2], const uint64_t *k, unsigned bits, const bec_fe *x,
                    const bec_fe *c);
-    /* Fills a table of BEC_BASE_TABLE_WORDS, aligned to 64 bytes, in the backend's own layout. */
-    void (*build)(const bec_field *F, void *table, const bec_fe G[2], const bec_fe *a);
+    /* Fills a table of BEC_BASE_TABLE_WORDS, aligned to 64 bytes, in the backend's own layout. mu is 0 unless
+     * the curve is a Koblitz curve. */
+    void (*build)(const bec_field *F, void *table, const bec_fe G[2], const bec_fe *a, int mu);
     /* sums[j] = the sum of digits[i] 2^(width i) G over part j. */
-    void (*base)(bec_lambda *sums, const bec_digit *digits, const void *table);
+    void (*base)(bec_lambda *sums, const bec_digit *digits, const void *table, int mu);
 } bec_loops;
 
 typedef struct bec_instance {

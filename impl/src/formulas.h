@@ -8,7 +8,51 @@
  *
  * on pointers to elements. A point is an array of coordinates. In lambda coordinates (Oliveira et al. 2013)
  * it is {X, L, Z} with x = X/Z and x + y/x = L/Z, or {x, lambda} for Z = 1. These cannot hold the point
- * with x = 0. A result may be the same array as an argument, and may hold an argument of one element. */
+ * with x = 0. In the (x, s) coordinates of Pornin (2022) it is {X, S, Z} with x = X/Z and x^2 + y = S/Z^2, or
+ * {Z, S} for X = 1. A result may be the same array as an argument, and may hold an argument of one element.
+ */
+
+/* R = P + Q for Q = {Z, S}, if a = 0 and b = 1: 6M + 2S. P - Q is not the point with x = 0. */
+FORMULA(xs_add_mixed_a0, ELEMENT R[3], const ELEMENT P[3], const ELEMENT Q[2]) {
+    ELEMENT ZZ, XX, U, V, t;
+    MUL(&V, &P[0], &P[2]);
+    MUL(&ZZ, &P[2], &Q[0]);
+    MUL(&U, &P[1], &Q[1]);
+    SQR(&XX, &P[0]);
+    ADD(&V, &V, &P[1]);
+    ADD(&t, &Q[0], &Q[1]);
+    MUL(&V, &V, &t);
+    SQR(&ZZ, &ZZ);
+    ADD(&R[2], &U, &V);
+    ADD(&R[0], &ZZ, &XX);
+    MUL_AB_CD(&R[1], &XX, &U, &ZZ, &V);
+}
+
+/* The same for a = 1: 7M + 2S. */
+FORMULA(xs_add_mixed_a1, ELEMENT R[3], const ELEMENT P[3], const ELEMENT Q[2]) {
+    ELEMENT E, ZZ, XX, U, V, t;
+    MUL(&V, &P[0], &P[2]);
+    MUL(&ZZ, &P[2], &Q[0]);
+    MUL(&U, &P[1], &Q[1]);
+    SQR(&XX, &P[0]);
+    MUL(&E, &V, &Q[0]);
+    ADD(&V, &V, &P[1]);
+    ADD(&t, &Q[0], &Q[1]);
+    MUL(&V, &V, &t);
+    SQR(&ZZ, &ZZ);
+    ADD(&U, &U, &E);
+    ADD(&V, &V, &E);
+    ADD(&R[2], &U, &V);
+    ADD(&R[0], &ZZ, &XX);
+    MUL_AB_CD(&R[1], &XX, &U, &ZZ, &V);
+}
+
+/* R = P in lambda coordinates, for P with x != 0. */
+FORMULA(xs_to_lambda, ELEMENT R[3], const ELEMENT P[3]) {
+    MUL(&R[2], &P[0], &P[2]);
+    SQR(&R[0], &P[0]);
+    R[1] = P[1];
+}
 
 /* R = P + Q for Q = {x, lambda}: 8M + 2S. P and Q are finite, P is not Q or -Q, and P + Q has x != 0. */
 FORMULA(lambda_add_mixed, ELEMENT R[3], const ELEMENT P[3], const ELEMENT Q[2]) {

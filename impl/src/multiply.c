@@ -109,7 +109,7 @@ static BEC_STEP void recode_odd(const bec_field *F, bec_digit *digits, unsigned 
 
 static BEC_STEP const void *base_table(const bec_curve *C) {
     if (bec_once_begin(C->base_table_built)) {
-        C->field->loops->build(C->field, C->base_table, C->G.xy, &C->a);
+        C->field->loops->build(C->field, C->base_table, C->G.xy, &C->a, C->mu);
         bec_once_end(C->base_table_built);
     }
     return C->base_table;
@@ -131,7 +131,7 @@ static BEC_STEP void multiply_generator(const bec_curve *C, bec_lambda *R, const
     bec_digit digits[BEC_MAX_PARTS * BEC_BASE_STEPS(BEC_MAX_DEGREE, BEC_MAX_PARTS)];
     bec_lambda sums[BEC_MAX_PARTS];
     recode_odd(F, digits, parts * steps, &r);
-    F->loops->base(sums, digits, base_table(C));
+    F->loops->base(sums, digits, base_table(C), C->mu);
     *R = sums[parts - 1];
     for (unsigned j = parts - 1; j-- > 0;) /* above part 0, R is a power of 2 times an odd number below n */
         add_finite(C, R, &sums[j], R);

@@ -148,12 +148,20 @@ FAULTS = [
             (
                 "an addition that is wrong for one word in 2^64",
                 "bec_point_mul",
-                "in add_step",
+                "in add_step_a0",
                 LOOPS,
-                "inlined_lambda_add_mixed(R->c, R->c, Q->c);",
-                "uint64_t w; __builtin_memcpy(&w, Q, 8); inlined_lambda_add_mixed(R->c, R->c, Q->c);"
+                "inlined_xs_add_mixed_a0(R->c, R->c, Q->c);",
+                "uint64_t w; __builtin_memcpy(&w, Q, 8); inlined_xs_add_mixed_a0(R->c, R->c, Q->c);"
                 " uint64_t x; __builtin_memcpy(&x, R, 8); x ^= w == 0x123456789abcdef;"
                 " __builtin_memcpy(R, &x, 8);",
+            ),
+            (
+                "the addition of the other Koblitz curve",
+                "bec_point_mul",
+                "not a Koblitz curve with a = 1",
+                LOOPS,
+                "else if (mu < 0)",
+                "else if (mu > 0)",
             ),
             (
                 "no last swap",

@@ -17,7 +17,9 @@ _Static_assert(PARTS <= BEC_MAX_PARTS, "too many lanes");
 #define look_up_tau STEP_SYMBOL(look_up_tau)
 #define look_up_base STEP_SYMBOL(look_up_base)
 #define tau4_step STEP_SYMBOL(tau4_step)
-#define add_step STEP_SYMBOL(add_step)
+#define add_step_lambda STEP_SYMBOL(add_step_lambda)
+#define add_step_a0 STEP_SYMBOL(add_step_a0)
+#define add_step_a1 STEP_SYMBOL(add_step_a1)
 #define store_sums STEP_SYMBOL(store_sums)
 #define tau_loop STEP_SYMBOL(tau_loop)
 #define build_base STEP_SYMBOL(build_base)
@@ -99,7 +101,9 @@ BEC_INLINE void sqr_in_lanes(fe *c0, const fe *a0, fe *c1, const fe *a1) {
 
 #if !BEC_SMALL /* which has the ladder only */
 
-/* One point {X, L, Z}; and a point in each lane, as {X, L, Z} or as {x, lambda}. */
+/* One point; and a point in each lane, as three coordinates or as a table's entry. Tables are computed in
+ * lambda coordinates. On a Koblitz curve, which has mu != 0, the entries are then {Z, S} and the sums
+ * {X, S, Z}. On another they are {x, lambda} and {X, L, Z}. */
 typedef struct {
     fe c[3];
 } projective;
@@ -228,11 +232,14 @@ BEC_INLINE void invert_lanes(const bec_field *F, fev *c, const fev *a) {
     called_mul(c, c, &others);
 }
 
-/* Divides `count` times LANES finite points by their Z, with one inversion (Montgomery 1987). */
-static void normalize_points(const bec_field *F, affine_lanes *R, const projective_lanes *P, int count) {
-    R[0].c[0] = P[0].c[2]; /* R holds the running products until it is written */
+/* Makes entries of `count` times LANES finite points, with one inversion (Montgomery 1987). Where X = 1, S is
+ * L. So {X, L, Z} is divided by its X on a Koblitz curve, and else by its Z. */
+static void normalize_points(const bec_field *F, affine_lanes *R, const projective_lanes *P, int count,
+                             int mu) {
+    const int divisor = mu != 0 ? 0 : 2, other = 2 - divisor;
+    R[0].c[0] = P[0].c[divisor]; /* R holds the running products until it is written */
     for (int i = 1; i < count; i++)
-        called_mul(&R[i].c[0], &R[i - 1].c[0], &P[i].c[2]);
+        called_mul(&R[i].c[0], &R[i - 1].c[0], &P[i].c[divisor]);
 
     fev inverse;
     invert_lanes(F, &inverse, &R[count - 1].c[0]);
@@ -240,9 +247,9 @@ static void normalize_points(const bec_field *F, affine_lanes *R, const projecti
         fev own = inverse;
         if (i > 0) {
             called_mul(&own, &inverse, &R[i - 1].c[0]);
-            called_mul(&inverse, &inverse, &P[i].c[2]);
+            called_mul(&inverse, &inverse, &P[i].c[divisor]);
         }
-        called_mul(&R[i].c[0], &P[i].c[0], &own);
+        called_mul(&R[i].c[0], &P[i].c[other], &own);
         called_mul(&R[i].c[1], &P[i].c[1], &own);
     }
 }
@@ -258,7 +265,7 @@ enum {
 
 /* In each lane, Q = the point that digits[lane steps] names. Every entry is read. */
 BEC_INLINE void look_up(affine_lanes *Q, const affine_lanes *table, uint32_t entries, const bec_digit *digits,
-                        size_t steps) {
+                        size_t steps, bool koblitz) {
     static const bec_fe zero_words = {{0}}, one_words = {{1}}; /* constants that the compiler can see */
     const fev zero = in_every_lane(loaded(zero_words.w)), one = in_every_lane(loaded(one_words.w));
     uint32_t index[LANES], negative[LANES];
@@ -267,23 +274,23 @@ BEC_INLINE void look_up(affine_lanes *Q, const affine_lanes *table, uint32_t ent
         negative[lane] = digits[lane * steps] >> BEC_DIGIT_SIGN_SHIFT;
     }
     affine_lanes found = {{zero, zero}};
-    fev_add_masked(&found.c[1], &one, fev_mask_equal(negative, 1));
     BEC_UNROLL for (uint32_t i = 0; i < entries; i++) {
         const fev_mask wanted = fev_mask_equal(index, i);
         fev_add_masked(&found.c[0], &table[i].c[0], wanted);
         fev_add_masked(&found.c[1], &table[i].c[1], wanted);
     }
+    const fev Z = koblitz ? found.c[0] : one;
+    fev_add_masked(&found.c[1], &Z, fev_mask_equal(negative, 1));
     *Q = found;
 }
 
-typedef void look_up_step(affine_lanes *Q, const affine_lanes *table, const bec_digit *digits);
-
 static BEC_STEP void look_up_tau(affine_lanes *Q, const affine_lanes *table, const bec_digit *digits) {
-    look_up(Q, table, TAU_ENTRIES, digits, TAU_STEPS);
+    look_up(Q, table, TAU_ENTRIES, digits, TAU_STEPS, true);
 }
 
-static BEC_STEP void look_up_base(affine_lanes *Q, const affine_lanes *table, const bec_digit *digits) {
-    look_up(Q, table, BASE_ENTRIES, digits, BASE_STEPS);
+static BEC_STEP void look_up_base(affine_lanes *Q, const affine_lanes *table, const bec_digit *digits,
+                                  int mu) {
+    look_up(Q, table, BASE_ENTRIES, digits, BASE_STEPS, mu != 0);
 }
 
 /* R = tau^4 R */
@@ -296,8 +303,31 @@ static BEC_STEP void tau4_step(projective_lanes *R) {
 }
 
 /* R = R + Q */
-static BEC_STEP void add_step(projective_lanes *R, const affine_lanes *Q) {
+static BEC_STEP void add_step_lambda(projective_lanes *R, const affine_lanes *Q) {
     inlined_lambda_add_mixed(R->c, R->c, Q->c);
+}
+
+static BEC_STEP void add_step_a0(projective_lanes *R, const affine_lanes *Q) {
+    inlined_xs_add_mixed_a0(R->c, R->c, Q->c);
+}
+
+static BEC_STEP void add_step_a1(projective_lanes *R, const affine_lanes *Q) {
+    inlined_xs_add_mixed_a1(R->c, R->c, Q->c);
+}
+
+BEC_INLINE void add_step(projective_lanes *R, const affine_lanes *Q, int mu) {
+    if (mu == 0)
+        add_step_lambda(R, Q);
+    else if (mu < 0)
+        add_step_a0(R, Q);
+    else
+        add_step_a1(R, Q);
+}
+
+BEC_INLINE projective_lanes from_entry(const affine_lanes *Q, int mu) {
+    const fev one = in_every_lane(loaded(bec_fe_one.w));
+    return mu != 0 ? (projective_lanes){{one, Q->c[1], Q->c[0]}}
+                   : (projective_lanes){{Q->c[0], Q->c[1], one}};
 }
 
 /* sums[lane] = that lane of R, reduced. */
@@ -314,10 +344,10 @@ static BEC_STEP void store_sums(bec_lambda sums[LANES], const projective_lanes *
 }
 
 /* The one loop of both table methods, from the top digit of each part down. At step i, group g of the parts
- * looks in table + (i PART_GROUPS + g) stride. The groups take turns, so that no call waits for the one
- * before. */
-BEC_INLINE void sum_parts(bec_lambda sums[PARTS], const bec_digit *digits, size_t steps, look_up_step *find,
-                          const affine_lanes *table, size_t stride, bool with_tau) {
+ * has its own entries for a fixed base, while the tau-adic method has one table. The groups take turns, so
+ * that no call waits for the one before. */
+BEC_INLINE void sum_parts(bec_lambda sums[PARTS], const bec_digit *digits, size_t steps,
+                          const affine_lanes *table, bool with_tau, int mu) {
     projective_lanes R[PART_GROUPS];
     for (size_t i = steps; i-- > 0;) {
         const bool first = i == steps - 1;
@@ -325,17 +355,24 @@ BEC_INLINE void sum_parts(bec_lambda sums[PARTS], const bec_digit *digits, size_
         BEC_UNROLL for (size_t g = 0; g < PART_GROUPS; g++) {
             if (with_tau && !first)
                 tau4_step(&R[g]);
-            find(&Q[g], table + (i * PART_GROUPS + g) * stride, &digits[g * LANES * steps + i]);
+            const bec_digit *digit = &digits[g * LANES * steps + i];
+            if (with_tau)
+                look_up_tau(&Q[g], table, digit);
+            else
+                look_up_base(&Q[g], table + (i * PART_GROUPS + g) * BASE_ENTRIES, digit, mu);
         }
         BEC_UNROLL for (size_t g = 0; g < PART_GROUPS; g++) {
             if (first)
-                R[g] = (projective_lanes){{Q[g].c[0], Q[g].c[1], in_every_lane(loaded(bec_fe_one.w))}};
+                R[g] = from_entry(&Q[g], mu);
             else
-                add_step(&R[g], &Q[g]);
+                add_step(&R[g], &Q[g], mu);
         }
     }
-    for (size_t g = 0; g < PART_GROUPS; g++)
+    for (size_t g = 0; g < PART_GROUPS; g++) {
+        if (mu != 0)
+            called_xs_to_lambda(R[g].c, R[g].c);
         store_sums(&sums[g * LANES], &R[g]);
+    }
 }
 
 /* ---- The tau-adic method ---- */
@@ -365,7 +402,7 @@ static void tau_table(const bec_field *F, affine_lanes table[TAU_ENTRIES], const
     projective_lanes gathered[GROUPS(TAU_ENTRIES)];
     affine_lanes normal[GROUPS(TAU_ENTRIES)];
     gather_points(gathered, alpha, TAU_ENTRIES);
-    normalize_points(F, normal, gathered, GROUPS(TAU_ENTRIES));
+    normalize_points(F, normal, gathered, GROUPS(TAU_ENTRIES), mu);
     for (int g = 0; g < GROUPS(TAU_ENTRIES); g++) {
         BEC_UNROLL for (int j = 0; j < 2; j++) {
             fe lanes[LANES];
@@ -385,7 +422,7 @@ static void tau_loop(const bec_field *F, bec_lambda *sums, const bec_digit *digi
                      int mu) {
     affine_lanes table[TAU_ENTRIES];
     tau_table(F, table, P, mu);
-    sum_parts(sums, digits, TAU_STEPS, look_up_tau, table, 0, true);
+    sum_parts(sums, digits, TAU_STEPS, table, true, mu);
 }
 
 /* ---- The fixed-base method ---- */
@@ -395,7 +432,7 @@ _Static_assert(sizeof(affine_lanes) * BASE_STEPS * BASE_ROW <= sizeof(uint64_t) 
                "the fixed-base table does not fit");
 
 /* Entry j of step i is (2j + 1) 2^(width (p steps + i)) G in the lane of part p. */
-static void build_base(const bec_field *F, void *table, const bec_fe G[2], const bec_fe *a) {
+static void build_base(const bec_field *F, void *table, const bec_fe G[2], const bec_fe *a, int mu) {
     const fev a_lanes = in_every_lane(loaded(a->w));
     projective start[PARTS] = {from_affine(G)};
     projective_lanes twice;
@@ -419,14 +456,14 @@ static void build_base(const bec_field *F, void *table, const bec_fe G[2], const
                 add_points(&odd[j], &odd[j - 1], &twice);
             add_points(&place[g], &odd[BASE_ENTRIES - 1], &odd[0]);
         }
-        normalize_points(F, (affine_lanes *)table + i * BASE_ROW, row, BASE_ROW);
+        normalize_points(F, (affine_lanes *)table + i * BASE_ROW, row, BASE_ROW, mu);
     }
 }
 
 /* Up to a power of 2, a part adds dG to 2^width r G, where the digit d is odd and r is odd. Then r and
  * 2^width r +- d are odd and below 2^(width steps) < n in magnitude: again no exceptional input. */
-static void base_loop(bec_lambda *sums, const bec_digit *digits, const void *table) {
-    sum_parts(sums, digits, BASE_STEPS, look_up_base, table, BASE_ENTRIES, false);
+static void base_loop(bec_lambda *sums, const bec_digit *digits, const void *table, int mu) {
+    sum_parts(sums, digits, BASE_STEPS, table, false, mu);
 }
 
 #endif

@@ -29,8 +29,12 @@ def _affine(kind: str, c: Sequence[Element]) -> tuple[Element, ...]:
         return (c[0] / c[1],) if c[1] else ()
     if kind == "x_lambda":
         return c[0], c[0] * (c[0] + c[1])
+    if kind == "zs":
+        return _affine("xs", (c[0] ** 0, c[1], c[0]))
     if not c[2]:
         return ()
+    if kind == "xs":
+        return c[0] / c[2], (c[0] ** 2 + c[1]) / c[2] ** 2
     kind, inverse = TABLES[kind].kind, 1 / c[2]
     if kind == "mu4":
         return (c[1] + c[3]) * inverse, (c[0] + c[1]) * inverse

@@ -150,17 +150,17 @@ static inline void trace_words(const char *before, const uint64_t *words, size_t
     })
 
 /* The digits and the table of that loop. The fixed base has a table for each step. */
-#define TRACE_SUM_PARTS(digits, steps, table, stride)                                                        \
-    ({                                                                                                       \
-        TRACE("digits", TRACE_EACH(d_, PARTS * (steps), {                                                    \
-                  const int odd_ = 2 * ((digits)[d_] % (1 << BEC_DIGIT_SIGN_SHIFT)) + 1;                     \
-                  TRACE_INT((digits)[d_] >> BEC_DIGIT_SIGN_SHIFT ? -odd_ : odd_);                            \
-              }));                                                                                           \
-        TRACE_EACH(                                                                                          \
-            i_, (stride) ? (steps) : 1,                                                                      \
-            TRACE("table",                                                                                   \
-                  TRACE_EACH(u_, (stride) ? (stride) : TAU_ENTRIES,                                          \
-                             TRACE_PARTS("x_lambda", &(table)[i_ * PART_GROUPS * (stride) + u_], stride)))); \
+#define TRACE_SUM_PARTS(digits, steps, table, stride, mu)                                                 \
+    ({                                                                                                    \
+        TRACE("digits", TRACE_EACH(d_, PARTS * (steps), {                                                 \
+                  const int odd_ = 2 * ((digits)[d_] % (1 << BEC_DIGIT_SIGN_SHIFT)) + 1;                  \
+                  TRACE_INT((digits)[d_] >> BEC_DIGIT_SIGN_SHIFT ? -odd_ : odd_);                         \
+              }));                                                                                        \
+        TRACE_EACH(                                                                                       \
+            i_, (stride) ? (steps) : 1,                                                                   \
+            TRACE("table", TRACE_EACH(u_, (stride) ? (stride) : TAU_ENTRIES,                              \
+                                      TRACE_PARTS((mu) ? "zs" : "x_lambda",                               \
+                                                  &(table)[i_ * PART_GROUPS * (stride) + u_], stride)))); \
     })
 
 #endif

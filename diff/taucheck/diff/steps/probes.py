@@ -50,8 +50,8 @@ PROBES = {
         ("reduce", At.EXIT, 'TRACE("remainder", TRACE_NUMBER(r[0], half), TRACE_NUMBER(r[1], half))'),
     ],
     "src/template/loops.h": [
-        ("sum_parts", At.ENTRY, "TRACE_SUM_PARTS(digits, steps, table, stride)"),
-        ("sum_parts", At.ITERATION, 'TRACE_ITERATION(i, TRACE_PARTS("lambda", R, 1))'),
+        ("sum_parts", At.ENTRY, "TRACE_SUM_PARTS(digits, steps, table, (with_tau ? 0 : BASE_ENTRIES), mu)"),
+        ("sum_parts", At.ITERATION, 'TRACE_ITERATION(i, TRACE_PARTS(mu ? "xs" : "lambda", R, 1))'),
         ("ladder_loop", At.ENTRY, 'TRACE("residue", TRACE_SCALAR(k))'),
         (
             "ladder_loop",

@@ -14,6 +14,7 @@ from taucheck.proofs.formulas.claims import (
     EQUAL,
     HALVE,
     IMAGE_IS_T,
+    KOBLITZ_ADD,
     LADDER_ADD,
     LADDER_STEP,
     LADDER_SWAPPED,
@@ -47,8 +48,10 @@ from taucheck.proofs.formulas.representations import (
     MU4,
     MU4_AFFINE,
     X_LAMBDA,
+    XS,
     XY,
     XZ,
+    ZS,
     Representation,
     Values,
     X,
@@ -186,6 +189,9 @@ _HALVING_STEP = {
 
 # The constant-time library: impl/src/formulas.h, and the group law of impl/src/affine.c.
 _PRODUCT = {
+    "xs_add_mixed_a0": Claim(KOBLITZ_ADD, (XS, ZS), (XS,), (DIFFERENCE_IS_T,), finite=False, where="a=0"),
+    "xs_add_mixed_a1": Claim(KOBLITZ_ADD, (XS, ZS), (XS,), (DIFFERENCE_IS_T,), finite=False, where="a=1"),
+    "xs_to_lambda": Claim(SAME, (XS,), (LAMBDA,), (P_IS_T,), finite=False),
     "lambda_add_mixed": Claim(ADD, (LAMBDA, X_LAMBDA), (LAMBDA,), _LAMBDA_ADD),
     "lambda_add": Claim(ADD, (LAMBDA, LAMBDA), (LAMBDA,), _LAMBDA_ADD, all_zero=(EQUAL,)),
     "lambda_double": Claim(DOUBLE, (LAMBDA,), (LAMBDA,), (DOUBLE_IS_T,), finite=False),
@@ -210,7 +216,7 @@ _PRODUCT = {
 }
 
 CLAIMS = {
-    f"{module}.{name}": replace(claim, where=where)
+    f"{module}.{name}": replace(claim, where=where or claim.where)
     for module, where, claims in (
         ("affine", None, _AFFINE),
         ("lopez_dahab", None, _LOPEZ_DAHAB),

@@ -69,6 +69,16 @@ class _Chained(Representation):
         return found and (found[0], [*found[1], X * W * W + Z * Z])
 
 
+class _UnitAbscissa(Representation):
+    """An input only: the (Z, S) of (X, S, Z) with X = 1."""
+
+    def embed(self, F: Arithmetic, P: Affine, z: Element) -> Values | None:
+        if P is None or F.is_zero(P[0]):
+            return None
+        _, S, Z = self.finite(*P, F.inverse(P[0]))
+        return Z, S
+
+
 class _Flagged(Representation):
     """(x, y, 0), or (0, 0, 1) for infinity."""
 
@@ -101,5 +111,9 @@ MU4 = Representation(
     lambda z: (z, z, z * 0, z),
 )
 MU4_AFFINE = MU4.normalised("affine μ₄")
+XS = Representation(
+    "(x, s)", 3, lambda x, y, z: (x * z, (x * x + y) * z * z, z), 2, lambda z: (z, z * z, z * 0)
+)
+ZS = _UnitAbscissa("(x, s) with X = 1", 2, XS.finite, None, uses_lambda=True)
 XZ = Representation("(X : Z)", 2, lambda x, _, z: (x * z, z), 1, lambda z: (z, z * 0))
 X = Representation("x", 1, lambda x, _, __: (x,), None)

@@ -204,6 +204,16 @@ class Points:
         x, lam = self.x_lambda(P)
         return x * z, lam * z, z
 
+    def xs(self, P: Point) -> tuple[Polynomial, ...]:
+        """(X, S, Z) of a finite point. S is XL."""
+        z, (x, lam) = self._variable("z"), self.x_lambda(P)
+        return x * z, x * lam * z * z, z
+
+    def entry(self, P: Point) -> tuple[Polynomial, Polynomial]:
+        """A finite point as a table holds it: (Z, S) on a Koblitz curve, and else (x, λ)."""
+        x, lam = self.x_lambda(P)
+        return (x**-1, lam * x**-1) if self.curve.koblitz else (x, lam)
+
     def abscissa(self, P: Point) -> tuple[Polynomial, ...]:
         """(X : Z). Whether Z is 0 is decided only if something asks."""
         self._count += 1
@@ -237,6 +247,12 @@ class Points:
         if len(Z.terms) != 1 or not all(isinstance(name, Unit) for term in Z.terms for name, _ in term):
             return None
         return self.of_x_lambda(X * Z**-1, L * Z**-1)
+
+    def of_xs(self, X: Polynomial, S: Polynomial, Z: Polynomial) -> Point | None:
+        return self.of_projective(X * X, S, X * Z)
+
+    def of_entry(self, first: Polynomial, second: Polynomial) -> Point | None:
+        return self.of_xs(ONE, second, first) if self.curve.koblitz else self.of_x_lambda(first, second)
 
     def of_xy(self, x: Polynomial, y: Polynomial) -> Point | None:
         return self.member(x, y) or self.of_projective(x * x, x * x + y, x)

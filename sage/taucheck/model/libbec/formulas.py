@@ -2,13 +2,53 @@
 
 Each function has exactly the C's products (`*`) and squares (`**2`), in the C's order, and takes the C's
 arguments less the result. A point is a tuple. In λ-coordinates (Oliveira et al. 2013) it is (X, L, Z) with
-x = X/Z and x + y/x = L/Z, or (x, λ) for Z = 1. These cannot hold the point with x = 0.
+x = X/Z and x + y/x = L/Z, or (x, λ) for Z = 1. These cannot hold the point with x = 0. In the (x, s)
+coordinates of Pornin (2022) it is (X, S, Z) with x = X/Z and x² + y = S/Z², or (Z, S) for X = 1.
 """
 
 from typing import Any, TypeAlias
 
 Element: TypeAlias = Any
 Coordinates: TypeAlias = tuple[Element, ...]
+
+
+def xs_add_mixed_a0(P: Coordinates, Q: Coordinates) -> Coordinates:
+    """P + Q for Q = (Z, S), if a = 0 and b = 1: 6M + 2S. P − Q is not the point with x = 0."""
+    V = P[0] * P[2]
+    ZZ = P[2] * Q[0]
+    U = P[1] * Q[1]
+    XX = P[0] ** 2
+    V = V + P[1]
+    t = Q[0] + Q[1]
+    V = V * t
+    ZZ = ZZ**2
+    Z = U + V
+    X = ZZ + XX
+    return X, XX * U + ZZ * V, Z
+
+
+def xs_add_mixed_a1(P: Coordinates, Q: Coordinates) -> Coordinates:
+    """The same for a = 1: 7M + 2S."""
+    V = P[0] * P[2]
+    ZZ = P[2] * Q[0]
+    U = P[1] * Q[1]
+    XX = P[0] ** 2
+    E = V * Q[0]
+    V = V + P[1]
+    t = Q[0] + Q[1]
+    V = V * t
+    ZZ = ZZ**2
+    U = U + E
+    V = V + E
+    Z = U + V
+    X = ZZ + XX
+    return X, XX * U + ZZ * V, Z
+
+
+def xs_to_lambda(P: Coordinates) -> Coordinates:
+    """P in λ-coordinates, for P with x ≠ 0."""
+    Z = P[0] * P[2]
+    return P[0] ** 2, P[1], Z
 
 
 def lambda_add_mixed(P: Coordinates, Q: Coordinates) -> Coordinates:

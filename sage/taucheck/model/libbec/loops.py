@@ -1,7 +1,8 @@
 """impl/src/template/loops.h: the inner loops of the constant-time multiplications.
 
 Both table methods cut their digits into parts of equal length, the lowest first, and sum each part by itself.
-The C has a part in each lane. Points are in λ-coordinates, and a table entry is (x, λ).
+The C has a part in each lane. Tables are computed in λ-coordinates. On a Koblitz curve, which has μ ≠ 0, the
+entries are then (Z, S) and the sums (X, S, Z). On another they are (x, λ) and (X, L, Z).
 """
 
 from collections.abc import Sequence
@@ -19,6 +20,9 @@ from taucheck.model.libbec.formulas import (
     lambda_add_mixed,
     lambda_double,
     lambda_from_affine,
+    xs_add_mixed_a0,
+    xs_add_mixed_a1,
+    xs_to_lambda,
 )
 from taucheck.model.libbec.observation import observe
 
@@ -49,21 +53,26 @@ def frobenius(P: Coordinates) -> Coordinates:
     return tuple(c**2 for c in P)
 
 
-def normalize_points(P: Sequence[Coordinates]) -> list[Coordinates]:
-    """Divides finite points by their Z, with one inversion (Montgomery 1987)."""
-    products = list(accumulate((Z for _, _, Z in P), mul))
+def normalize_points(P: Sequence[Coordinates], mu: int) -> list[Coordinates]:
+    """Makes entries of finite points, with one inversion (Montgomery 1987).
+
+    Where X = 1, S is L. So (X, L, Z) is divided by its X on a Koblitz curve, and else by its Z.
+    """
+    divisor, other = (0, 2) if mu else (2, 0)
+    products = list(accumulate((point[divisor] for point in P), mul))
     inverse, R = fe_inv(products[-1]), []
     for i in reversed(range(len(P))):
         own = inverse
         if i > 0:
-            own, inverse = inverse * products[i - 1], inverse * P[i][2]
-        R.append((P[i][0] * own, P[i][1] * own))
+            own, inverse = inverse * products[i - 1], inverse * P[i][divisor]
+        R.append((P[i][other] * own, P[i][1] * own))
     return R[::-1]
 
 
-def look_up(table: Table, digit: int) -> Coordinates:
-    x, lam = table[abs(digit) // 2]
-    return x, lam + 1 if digit < 0 else lam
+def look_up(table: Table, digit: int, mu: int) -> Coordinates:
+    Q = table[abs(digit) // 2]
+    Z = Q[0] if mu else 1
+    return Q[0], Q[1] + Z if digit < 0 else Q[1]
 
 
 def tau4_step(R: Coordinates) -> Coordinates:
@@ -72,12 +81,19 @@ def tau4_step(R: Coordinates) -> Coordinates:
     return R
 
 
-def add_step(R: Coordinates, Q: Coordinates) -> Coordinates:
-    return lambda_add_mixed(R, Q)
+def add_step(R: Coordinates, Q: Coordinates, mu: int) -> Coordinates:
+    if mu == 0:
+        return lambda_add_mixed(R, Q)
+    return xs_add_mixed_a0(R, Q) if mu < 0 else xs_add_mixed_a1(R, Q)
+
+
+def from_entry(Q: Coordinates, mu: int) -> Coordinates:
+    one = Q[0] ** 0
+    return (one, Q[1], Q[0]) if mu else (Q[0], Q[1], one)
 
 
 def sum_parts(
-    digits: Sequence[int], tables: Sequence[Sequence[Table]], *, with_tau: bool
+    digits: Sequence[int], tables: Sequence[Sequence[Table]], mu: int, *, with_tau: bool
 ) -> list[Coordinates]:
     """The one loop of both table methods, from the top digit of each part down.
 
@@ -86,15 +102,15 @@ def sum_parts(
     steps, R = len(tables), list[Coordinates]()
     for i in reversed(range(steps)):
         for p, table in enumerate(tables[i]):
-            Q = look_up(table, digits[p * steps + i])
+            Q = look_up(table, digits[p * steps + i], mu)
             if i == steps - 1:
-                R.append((*Q, Q[0] ** 0))
+                R.append(from_entry(Q, mu))
                 continue
             if with_tau:
                 R[p] = tau4_step(R[p])
-            R[p] = add_step(R[p], Q)
+            R[p] = add_step(R[p], Q, mu)
         observe("iteration", (i, tuple(R)))
-    return R
+    return [xs_to_lambda(total) for total in R] if mu else R
 
 
 def tau_table(affine: Coordinates, mu: int) -> Table:
@@ -110,7 +126,7 @@ def tau_table(affine: Coordinates, mu: int) -> Table:
     alpha[1] = lambda_add(ssP, minus_P)  # s − 3
     alpha[4] = lambda_add(ssP, alpha[2])  # 2s − 3
     alpha[7] = negated(lambda_add(sP, alpha[5]))  # 1 − 3s
-    return normalize_points(alpha)
+    return normalize_points(alpha, mu)
 
 
 def tau_loop(digits: Sequence[int], P: Coordinates, mu: int, parts: int) -> list[Coordinates]:
@@ -121,11 +137,11 @@ def tau_loop(digits: Sequence[int], P: Coordinates, mu: int, parts: int) -> list
     point is infinity, and no two are equal or opposite. The same holds in `tau_table`.
     """
     tables = observe("table", [tau_table(P, mu)] * parts)
-    return sum_parts(digits, [tables] * (len(digits) // parts), with_tau=True)
+    return sum_parts(digits, [tables] * (len(digits) // parts), mu, with_tau=True)
 
 
 @cache
-def build_base(m: int, G: Coordinates, a: Element, parts: int) -> list[list[Table]]:
+def build_base(m: int, G: Coordinates, a: Element, mu: int, parts: int) -> list[list[Table]]:
     """Entry j of step i and part p is (2j + 1)·2^(width·(p·steps + i))·G."""
     width, steps = base_width(m), base_steps(m, parts)
     place = [twice := lambda_from_affine(G)]
@@ -142,18 +158,18 @@ def build_base(m: int, G: Coordinates, a: Element, parts: int) -> list[list[Tabl
                 odd.append(lambda_add(odd[-1], twice))
             place[p] = lambda_add(odd[-1], odd[0])
             row += odd
-        row = normalize_points(row)
+        row = normalize_points(row, mu)
         tables.append([row[p * entries : (p + 1) * entries] for p in range(parts)])
     return tables
 
 
-def base_loop(digits: Sequence[int], tables: Sequence[Sequence[Table]]) -> list[Coordinates]:
+def base_loop(digits: Sequence[int], tables: Sequence[Sequence[Table]], mu: int) -> list[Coordinates]:
     """For each part, the sum of d_i·2^(width·i)·G over its digits.
 
     Up to a power of 2, a part adds dG to 2^width·rG, where the digit d is odd and r is odd. Then r and
     2^width·r ± d are odd and below 2^(width·steps) < n in magnitude: again no exceptional input.
     """
-    return sum_parts(digits, [observe("table", of_step) for of_step in tables], with_tau=False)
+    return sum_parts(digits, [observe("table", of_step) for of_step in tables], mu, with_tau=False)
 
 
 def swap_if(P: Coordinates, Q: Coordinates, bit: int) -> tuple[Coordinates, Coordinates]:

@@ -102,7 +102,8 @@ def multiply_generator(C: Curve, k: int, parts: int) -> Coordinates:
         r = C.n - r
 
     digits = observe("digits", recode_odd(C, parts * steps, r))
-    sums = loops.base_loop(digits, loops.build_base(C.m, G, C.a, parts))
+    mu = C.mu if C.params.koblitz else 0
+    sums = loops.base_loop(digits, loops.build_base(C.m, G, C.a, mu, parts), mu)
     R = sums[parts - 1]
     for j in reversed(range(parts - 1)):  # above part 0, R is a power of 2 times an odd number below n
         R = add_finite(C, R, sums[j])

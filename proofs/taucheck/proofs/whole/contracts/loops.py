@@ -22,7 +22,7 @@ from taucheck.proofs.whole.coordinates import (
 from taucheck.proofs.whole.cuts import Step, Steps
 from taucheck.proofs.whole.digits import binary, multiplier
 from taucheck.proofs.whole.integers import Integer
-from taucheck.proofs.whole.kinds import Array, Kind, Natural, Octets, Raw, Table, element
+from taucheck.proofs.whole.kinds import Array, Kind, Natural, Octets, Raw, Table, element, padded
 from taucheck.proofs.whole.paths import Rewriter, Words, need
 from taucheck.proofs.whole.points import Point, base_point
 from taucheck.proofs.whole.run import Run
@@ -55,6 +55,19 @@ def _add_mixed(run: Run, R: Coordinates, Q: Coordinates) -> Coordinates:
     return points.projective(first + second)
 
 
+def _xs_step(a: int, formula: Callable[..., Any]) -> Contract:
+    def reading(run: Run, R: Coordinates, Q: Coordinates) -> Coordinates:
+        """The formula's claim. Its one exception is a difference that is not in the subgroup."""
+        points = run.points
+        need(run.curve.koblitz and run.curve.a == a, f"the curve is not a Koblitz curve with a = {a}")
+        result = finite(points.of_xs(*R)) + finite(points.of_entry(*Q))
+        need(not points.is_infinite(result), "a sum may be infinity")
+        return points.xs(result)
+
+    claim = f"R ≡ {formula.__name__}(R, Q)"
+    return _inlined(claim, "ui", (3, 2), lambda _, R, Q: formula(R, Q), reading=_each_lane(reading))
+
+
 def _add(run: Run, P: Coordinates, Q: Coordinates) -> Coordinates:
     return total(run, run.points.of_projective(*P), run.points.of_projective(*Q))
 
@@ -82,8 +95,12 @@ class _Digits(Octets):
         return octets
 
 
-def _look_up(method: Callable[[Run], tuple[DigitSet, int]]) -> Contract:
-    def kinds(run: Run) -> list[Kind]:
+def _check_mu(run: Run, mu: int) -> None:
+    need(mu == (run.curve.mu % 2**32 if run.curve.koblitz else 0), "μ is not the curve's")
+
+
+def _look_up(method: Callable[[Run], tuple[DigitSet, int]], roles: str) -> Contract:
+    def kinds(run: Run, *_: int) -> list[Kind]:
         (of, steps), entry = method(run), lanes(run, 2)
         return [
             entry,
@@ -91,20 +108,22 @@ def _look_up(method: Callable[[Run], tuple[DigitSet, int]]) -> Contract:
             _Digits((entry.lanes - 1) * steps + 1, of=of, stride=steps),
         ]
 
-    def holds(run: Run, table: Any, digits: Words, found: Any) -> bool:
-        (of, steps), bits = method(run), run.bits
+    def holds(run: Run, table: Any, digits: Words, *rest: Any) -> bool:
+        (of, steps), bits, found = method(run), run.bits, rest[-1]
         for lane, digit in enumerate(digits[::steps]):
             for code in of.codes:
                 given = Rewriter(run.g, {digit: code}.get)
-                x, lam = (list(each.words) for each in table[code & ones(SIGN_SHIFT)][lane])
-                lam[0] = run.g.xor(lam[0], code >> SIGN_SHIFT)
+                first, second = (list(each.words) for each in table[code & ones(SIGN_SHIFT)][lane])
+                if code >> SIGN_SHIFT:
+                    Z = first if run.curve.koblitz else padded(run, [1], len(first))
+                    second = [run.g.xor(*pair) for pair in zip(second, Z, strict=True)]
                 got = [given(word) for each in found[lane] for word in each.words]
-                if not bits.certain(bits.equal(got, x + lam)):
+                if not bits.certain(bits.equal(got, first + second)):
                     return False
         return True
 
     def multiples(run: Run, of: DigitSet, column: Sequence[Coordinates]) -> Point:
-        P, *_ = points = [finite(run.points.of_x_lambda(*entry)) for entry in column]
+        P, *_ = points = [finite(run.points.of_entry(*entry)) for entry in column]
         for alpha, point in zip(of.entries, points, strict=True):
             need(
                 run.points.same(point, multiplier(alpha) * P),
@@ -112,18 +131,18 @@ def _look_up(method: Callable[[Run], tuple[DigitSet, int]]) -> Contract:
             )
         return P
 
-    def reading(run: Run, table: Any, digits: Words) -> Values:
-        """If each entry is its digit's multiple of the first, so is the one found; and λ + 1 negates."""
+    def reading(run: Run, table: Any, digits: Words, *_: int) -> Values:
+        """If each entry is its digit's multiple of the first, so is the one found; and adding Z negates."""
         (of, steps), found = method(run), []
         for digit, column in zip(digits[::steps], zip(*table, strict=True), strict=True):
             P = run.once((of, *map(tuple, column)), lambda column=column: multiples(run, of, column))  # type: ignore[misc]
-            found.append(run.points.x_lambda(run.digits.value(of, digit) * P))
+            found.append(run.points.entry(run.digits.value(of, digit) * P))
         return [found]
 
-    claim = "in each lane, Q is the entry that the digit names, with λ + 1 if the digit is negative"
+    claim = "in each lane, Q is the entry that the digit names, with S + Z or λ + 1 if that is negative"
     method_name = "symbolic execution, for each value of each digit"
     return Contract(
-        claim, "oii", kinds, holds=holds, reading=reading, elements=Steps, leaf=True, method=method_name
+        claim, roles, kinds, holds=holds, reading=reading, elements=Steps, leaf=True, method=method_name
     )
 
 
@@ -144,12 +163,19 @@ def _all_digits(run: Run, of: DigitSet, steps: int) -> Kind:
 
 
 def _tau_loop(run: Run, digits: Words, P: Point, mu: int) -> Values:
-    need(run.curve.koblitz and mu == run.curve.mu % 2**32, "μ is not the curve's")
+    need(run.curve.koblitz, "the curve is not a Koblitz curve")
+    _check_mu(run, mu)
     steps = run.library.tau_steps
     return [[run.digits.total(TAU, digits[i : i + steps]) * P for i in range(0, len(digits), steps)]]
 
 
-def _base_loop(run: Run, digits: Words, G: Point) -> Values:
+def _build_base(run: Run, G: Point, _a: Any, mu: int) -> Values:
+    _check_mu(run, mu)
+    return [G]
+
+
+def _base_loop(run: Run, digits: Words, G: Point, mu: int) -> Values:
+    _check_mu(run, mu)
     of, steps = _base(run)
     return [[run.digits.total(of, digits[i : i + steps], i) * G for i in range(0, len(digits), steps)]]
 
@@ -185,13 +211,11 @@ class BaseTable(Table):
         return base_point(run.bits.fresh("a point"))
 
     def words(self, run: Run, value: Point) -> list[Value]:
-        return self.entries.words(
-            run, [[run.points.x_lambda(k * value) for k in ks] for ks in self.multipliers]
-        )
+        return self.entries.words(run, [[run.points.entry(k * value) for k in ks] for ks in self.multipliers])
 
     def value(self, run: Run, words: Words) -> Point:
         rows = [
-            [finite(run.points.of_x_lambda(*lane)) for lane in row] for row in self.entries.value(run, words)
+            [finite(run.points.of_entry(*lane)) for lane in row] for row in self.entries.value(run, words)
         ]
         for ks, row in zip(self.multipliers, rows, strict=True):
             for k, point in zip(ks, row, strict=True):
@@ -289,7 +313,9 @@ CONTRACTS = {
     "tau4_step": _inlined(
         "each coordinate is squared four times", "u", (3,), lambda _, R: [c**16 for c in R]
     ),
-    "add_step": _inlined(
+    "add_step_a0": _xs_step(0, formulas.xs_add_mixed_a0),
+    "add_step_a1": _xs_step(1, formulas.xs_add_mixed_a1),
+    "add_step_lambda": _inlined(
         "R ≡ lambda_add_mixed(R, Q)",
         "ui",
         (3, 2),
@@ -319,8 +345,8 @@ CONTRACTS = {
         leaf=True,
         method=BY_CUTS,
     ),
-    "look_up_tau": _look_up(_tau),
-    "look_up_base": _look_up(_base),
+    "look_up_tau": _look_up(_tau, "oii"),
+    "look_up_base": _look_up(_base, "oiiP"),
     "tau_loop": Contract(
         "for P ≠ O in the subgroup, sums[j] = Σ α(digit i of part j)·τ^(4i)·P; no addition is exceptional",
         "FoiiP",
@@ -330,15 +356,15 @@ CONTRACTS = {
     ),
     "build_base": Contract(
         "for a finite G of the subgroup, each entry is its odd multiple of G at its digit's place",
-        "Foii",
-        lambda run: [BaseTable.of(run), finite_point(run), Constant(element(run), "a")],
-        lambda _, G, _a: [G],
+        "FoiiP",
+        lambda run, _: [BaseTable.of(run), finite_point(run), Constant(element(run), "a")],
+        _build_base,
         method=ON_MULTIPLES,
     ),
     "base_loop": Contract(
         "given G's table, sums[j] = Σ dᵢ·2^(width·i)·G over part j; no addition is exceptional",
-        "oii",
-        lambda run: [
+        "oiiP",
+        lambda run, _: [
             _sums(run),
             _all_digits(run, *_base(run)),
             run.once("base table", lambda: BaseTable.of(run)),
