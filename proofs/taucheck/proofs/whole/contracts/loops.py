@@ -22,8 +22,8 @@ from taucheck.proofs.whole.coordinates import (
 from taucheck.proofs.whole.cuts import Step, Steps
 from taucheck.proofs.whole.digits import binary, multiplier
 from taucheck.proofs.whole.integers import Integer
-from taucheck.proofs.whole.kinds import Array, Kind, Natural, Octets, Raw, Table, element, padded
-from taucheck.proofs.whole.paths import Rewriter, Words, need
+from taucheck.proofs.whole.kinds import Array, Kind, Natural, Octets, Raw, Table, element
+from taucheck.proofs.whole.paths import Rewriter, Words, constant, need
 from taucheck.proofs.whole.points import Point, base_point
 from taucheck.proofs.whole.run import Run
 
@@ -115,7 +115,7 @@ def _look_up(method: Callable[[Run], tuple[DigitSet, int]], roles: str) -> Contr
                 given = Rewriter(run.g, {digit: code}.get)
                 first, second = (list(each.words) for each in table[code & ones(SIGN_SHIFT)][lane])
                 if code >> SIGN_SHIFT:
-                    Z = first if run.curve.koblitz else padded(run, [1], len(first))
+                    Z = first if run.curve.koblitz else constant(1, len(first))
                     second = [run.g.xor(*pair) for pair in zip(second, Z, strict=True)]
                 got = [given(word) for each in found[lane] for word in each.words]
                 if not bits.certain(bits.equal(got, first + second)):
