@@ -227,8 +227,9 @@ static void wrap(writer *w, uint8_t tag, size_t start) {
     *grow(w, 1) = (uint8_t)length;
     if (length > UINT8_MAX)
         *grow(w, 1) = (uint8_t)(length >> 8);
+    const size_t octets = w->length - start - length;
     if (length >= LONG_FORM)
-        *grow(w, 1) = length > UINT8_MAX ? LONG_FORM + 2 : LONG_FORM + 1;
+        *grow(w, 1) = (uint8_t)(LONG_FORM + octets);
     *grow(w, 1) = tag;
 }
 
