@@ -1,6 +1,7 @@
 """The proofs of whole functions: on the shipped C, after harmless edits, and on planted faults."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -319,6 +320,26 @@ def test_a_harmless_edit_still_proves(planted, edit):
     with planted(*change) as impl:
         (verdict,) = verdicts(impl, function)
     assert (verdict.outcome, verdict.detail) == (Outcome.PROVED, "")
+
+
+def test_a_library_that_is_linked_anew_meanwhile_is_not_proved_in_its_place(monkeypatch, tmp_path):
+    selection = Selection.named(["K-283"])
+    built = build(selection.domains, ("bec_shared",))
+    copy, proved = replace(built, directory=tmp_path), []
+    copy.library.write_bytes(content := built.library.read_bytes())
+    first = loaded(copy.library).digest
+
+    def prove(_whole, image, *_):
+        proved.append(image.digest)
+        copy.library.write_bytes(content + b"\0")
+        return []
+
+    monkeypatch.setattr(stage.Whole, "_prove", prove)
+    whole = stage.Whole(
+        Settings(selection, cache=False), copy, sizes.read(built), selection.curves[0], ("portable", SIMD)
+    )
+    list(whole.evidence())
+    assert proved == [first, first] != [loaded(copy.library).digest] * 2
 
 
 def test_every_claim_and_contract_is_of_a_function_that_the_c_has():

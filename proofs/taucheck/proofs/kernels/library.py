@@ -36,8 +36,14 @@ def _image(path: Path, _stamp: int) -> elf.Image:
 
 
 def loaded(path: Path) -> elf.Image:
-    """A built file, read once for all the jobs that a worker does on it."""
-    return _image(path, path.stat().st_mtime_ns)
+    """A built file, read once for all the jobs that a worker does on it.
+
+    Another command may link it anew at any time. So a proof asks once, and is cached by the image's digest.
+    """
+    try:
+        return _image(path, path.stat().st_mtime_ns)
+    except BadInput as error:
+        raise CouldNotCheck(str(error)) from None
 
 
 def source_place(code: Index, backend: str, kernel: str) -> str:
@@ -72,15 +78,7 @@ class Instance:
         return f"bec_{self.field.identifier}_{self.backend}_"
 
     def evidence(self) -> list[Evidence]:
-        try:
-            image = loaded(self.build.library)
-        except BadInput as error:
-            return [
-                self._record(
-                    "*", "the kernels are correct", "symbolic execution", Outcome.UNKNOWN, str(error)
-                )
-            ]
-        records = self.of_the_code()
+        image, records = loaded(self.build.library), self.of_the_code()
         if self.build.small:
             return list(map(self._placed, records))
         if self.backend in self.build.backends:

@@ -106,17 +106,17 @@ class Scalars:
     def function(self, file: Path, symbol: str) -> list[Evidence]:
         contracts = (*product_contracts(self.sizes), *variant_contracts(self.sizes))
         (contract,) = (c for c in contracts if c.symbol == symbol)
+        image = loaded(file)
 
         def prove() -> Iterator[Evidence]:
             try:
-                program = program_of(loaded(file))
-                verdict = prover.prove(program, contract, Solver.of(self.settings))
+                verdict = prover.prove(program_of(image), contract, Solver.of(self.settings))
             except BadInput as error:
                 verdict = prover.Verdict(Outcome.UNKNOWN, 0, str(error))
             record = Evidence("prove", symbol, contract.statement, contract.method, verdict.outcome)
             yield replace(record, count=verdict.count, detail=verdict.detail)
 
-        return self._cached([symbol, file.read_bytes()], prove)
+        return self._cached([symbol, image.digest], prove)
 
     def general(self) -> list[Evidence]:
         def prove() -> Iterator[Evidence]:

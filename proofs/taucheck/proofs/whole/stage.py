@@ -12,6 +12,7 @@ from taucheck.impl.index import index
 from taucheck.proofs.cache import cached
 from taucheck.proofs.kernels.library import Instance, loaded
 from taucheck.proofs.kernels.stage import exporting_apart, flavour_of
+from taucheck.proofs.machine.elf import Image
 from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.scalars import sizes
 from taucheck.proofs.scalars.sizes import Sizes
@@ -46,15 +47,11 @@ class Whole:
 
     def evidence(self) -> Iterator[Evidence]:
         code, shared, tags = index(self.build.source), dict[Hashable, list[Shared]](), dict[str, int]()
-        inputs: list[bytes | str] = [
-            "whole",
-            repr(self.curve),
-            repr(self.sizes),
-            self.build.library.read_bytes(),
-        ]
+        image = loaded(self.build.library)
+        inputs = "whole", repr(self.curve), repr(self.sizes), image.digest
         for target in self.targets:
             for record in cached(
-                self.settings, [*inputs, target], partial(self._prove, target, shared, tags)
+                self.settings, [*inputs, target], partial(self._prove, image, target, shared, tags)
             ):
                 reproduce = "" if record.outcome.held else self._command(target)
                 yield replace(record, location=code.locate(record.subject), reproduce=reproduce)
@@ -71,7 +68,7 @@ class Whole:
         )
 
     def _prove(
-        self, target: str, shared: dict[Hashable, list[Shared]], tags: dict[str, int]
+        self, image: Image, target: str, shared: dict[Hashable, list[Shared]], tags: dict[str, int]
     ) -> Iterator[Evidence]:
         def record(name: str, claim: str, method: str, verdict: Verdict) -> Evidence:
             found = Evidence("prove", name, claim, method, verdict.outcome, self.curve.name, target)
@@ -79,8 +76,7 @@ class Whole:
 
         settings = exporting_apart(self.settings, target)
         try:
-            program = program_of(loaded(self.build.library))
-            library = Library(program, self.curve, TABLE[backend_name(target)], self.sizes, tags)
+            library = Library(program_of(image), self.curve, TABLE[backend_name(target)], self.sizes, tags)
         except BadInput as error:
             unknown = Verdict(Outcome.UNKNOWN, str(error))
             yield from (record(name, claim, METHOD, unknown) for name, claim in CLAIMS.items())
