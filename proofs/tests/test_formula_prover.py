@@ -38,7 +38,8 @@ def mutant(module, name, old, new):
 
 def test_every_formula_and_lemma_is_proved():
     settings = replace(FRESH, selection=Selection.named(["sect163k1"]))
-    records = [prove(key, settings=settings) for key in FORMULAS] + list(prover.prove_lemmas(settings))
+    keys = FORMULAS.keys() - {"product.xs_add_mixed_a0"}  # which the gate proves on K-283
+    records = [prove(key, settings=settings) for key in keys] + list(prover.prove_lemmas(settings))
     assert [r for r in records if r.outcome is not Outcome.PROVED or not r.count] == []
     assert all(r.claim.endswith("(a=1,b=1)") and r.about is About.MODEL for r in records)
 
