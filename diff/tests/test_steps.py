@@ -161,10 +161,15 @@ def test_the_formulas_agree_at_every_operation(planted):
 @pytest.mark.slow
 def test_the_formulas_of_the_tables_agree_at_every_operation():
     requests = list(formula_requests(BUILT_IN.curve("K-163"), tables=True))
-    requests += [typical("point.mul", "K-163"), typical("point.mul", "B-163")]
-    requests += [typical("point.mul", "K-283"), typical("point.mulgen", "B-163")]
-    unreached = {"bec_formula_lambda_projective_mu_tau_bar_affine"}
-    assert formulas_not_reached(None, requests) == unreached  # no typical input calls it
+    requests += [
+        typical("point.mul", "K-163"),
+        typical("point.mul", "B-163"),
+        typical("point.mulgen", "B-163"),
+    ]
+    assert formulas_not_reached(None, requests) == {
+        "bec_formula_lambda_projective_mu_tau_bar_affine",  # no typical input calls it
+        "xs_add_mixed_a0",  # K-283 does, above
+    }
 
 
 LD = "variants/coordinates/formulas/lopez_dahab.c"
