@@ -144,3 +144,10 @@ def test_the_installer_goes_to_the_users_mirror(settings, tmp_path, monkeypatch,
     assert "/mirror/conda-forge" in capfd.readouterr().err
     monkeypatch.setenv("CONDA_CHANNEL_ALIAS", "file:///variable")
     assert mirrors.locate("conda-forge") == "file:///variable/conda-forge"
+
+
+def test_a_tool_is_installed_under_the_real_path_of_a_linked_cache(monkeypatch, tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "link").symlink_to("real")
+    monkeypatch.setenv("TAUCHECK_CACHE", str(tmp_path / "link"))
+    assert Pin.named("valgrind").prefix.parent == tmp_path / "real" / "toolchains"

@@ -45,10 +45,11 @@ class Pin:
 
     @property
     def prefix(self) -> Path:
+        """Free of links: the installer writes it into the programs, and a link may not last."""
         digest = hashlib.sha256(repr((self.channel, self.packages)).encode()).hexdigest()
         name = f"{self.name}-{digest[:12]}"
         kept = preferred_cache() / "toolchains" / name  # of use even if it is read-only
-        return kept if os.access(kept / _STAMP, os.F_OK) else cache_directory("toolchains") / name
+        return (kept if os.access(kept / _STAMP, os.F_OK) else cache_directory("toolchains") / name).resolve()
 
     @property
     def program(self) -> Path:
