@@ -50,7 +50,7 @@ typedef uint8_t bec_digit;
 #elif BEC_UNROLLS
 #define BEC_STACK_BYTES(words, parts, tau)                                     \
     ((tau) ? 6144 + ((size_t)(words) + 1) / 2 * (1664 + 512 * (size_t)(parts)) \
-           : 6656 + ((size_t)(words) + 1) / 2 * (256 + 192 * (size_t)(parts)))
+           : 6656 + ((size_t)(words) + 1) / 2 * (256 + 256 * (size_t)(parts)))
 #else /* the kernels keep their temporaries in memory */
 #define BEC_STACK_BYTES(words, parts, tau) \
     (2048 * (size_t)(parts) + (size_t)(words) * (1536 + 256 * (size_t)(parts)))
