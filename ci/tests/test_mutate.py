@@ -137,6 +137,20 @@ def test_only_a_finding_is_a_catch(monkeypatch, tmp_path, objects, findings, res
     assert trial.Trial(setup, mutant, argued=False).verdict() == verdict
 
 
+def test_the_slow_checks_meet_both_kinds_of_curve(monkeypatch, tmp_path):
+    def finding(visit, _mutant, check):
+        ladder = any(not curve.koblitz for curve in visit.settings.selection.curves)
+        return "a leak" if ladder and check.stage == "ct" else ""
+
+    monkeypatch.setenv("TAUCHECK_CACHE", str(tmp_path))
+    monkeypatch.setattr(trial.Visit, "compile", lambda *_: ["a/src/a.c.o"])
+    monkeypatch.setattr(trial.Visit, "finding", finding)
+    settings = Settings(Selection.named(["K-163", "B-233"]), directory=tmp_path)
+    setup = trial.Setup(SOURCE, settings, trial.STAGES, "key")
+    verdict = trial.Trial(setup, mutants.named(SOURCE)[0][0], argued=False).verdict()
+    assert (verdict.stage, verdict.domain) == ("ct", "gf233")
+
+
 def mutate(taucheck, tmp_path, *arguments):
     done = taucheck("mutate", "--jobs=1", "--json=out.json", *arguments)
     assert (tmp_path / "out.json").exists(), done.stderr

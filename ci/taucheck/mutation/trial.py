@@ -268,8 +268,12 @@ class Trial:
             waiting = [s for s in waiting if s.fields[0].m == self.mutant.degree]
         while waiting and (waiting[0].fields[0].m in NEAR or not changed):
             yield face(QUICK, waiting.pop(0))
-        if changed:
-            yield face(SLOW, changed[0])
+        kinds: set[bool] = set()  # Koblitz curves and the others run different code
+        for selection in changed[:]:
+            own = {curve.koblitz for curve in selection.curves}
+            if selection is changed[0] or own - kinds:
+                yield face(SLOW, selection)
+            kinds |= own
         if changed and not self.argued:
             yield from (face(QUICK, selection) for selection in waiting)
             yield face(SANITIZERS, max(changed, key=lambda selection: selection.fields[0].m))
