@@ -38,10 +38,14 @@ def mutant(module, name, old, new):
 
 def test_every_formula_and_lemma_is_proved():
     settings = replace(FRESH, selection=Selection.named(["sect163k1"]))
-    keys = FORMULAS.keys() - {"product.xs_add_mixed_a0"}  # which the gate proves on K-283
+    keys = FORMULAS.keys() - {other := "product.xs_add_mixed_a0"}
     records = [prove(key, settings=settings) for key in keys] + list(prover.prove_lemmas(settings))
     assert [r for r in records if r.outcome is not Outcome.PROVED or not r.count] == []
     assert all(r.claim.endswith("(a=1,b=1)") and r.about is About.MODEL for r in records)
+    record = prove(other, settings=replace(FRESH, selection=Selection.named(["sect283k1"])))
+    assert (record.outcome, record.about) == (Outcome.PROVED, About.MODEL)
+    assert record.count
+    assert record.claim.endswith("(a=0,b=1)")
 
 
 @pytest.mark.parametrize(

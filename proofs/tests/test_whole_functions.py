@@ -165,6 +165,14 @@ FAULTS = [
                 "else if (mu > 0)",
             ),
             (
+                "a table built for the other μ",
+                "bec_point_mulgen",
+                "μ is not the curve's",
+                MULTIPLY,
+                "&C->a, C->mu);",
+                "&C->a, -C->mu);",
+            ),
+            (
                 "no last swap",
                 "bec_point_mul",
                 "in ladder_steps",
