@@ -13,7 +13,7 @@ from taucheck.proofs.kernels.library import loaded
 from taucheck.proofs.machine.programs import program_of
 from taucheck.proofs.scalars import sizes
 from taucheck.proofs.solver import Solver
-from taucheck.proofs.whole import stage
+from taucheck.proofs.whole import process, stage
 from taucheck.proofs.whole.contracts import CONTRACTS
 from taucheck.proofs.whole.prover import Prover, Verdict
 from taucheck.proofs.whole.run import Library
@@ -27,14 +27,18 @@ MULTIPLY, SCALAR, TAU, LOOPS = "src/multiply.c", "src/scalar.c", "src/tau.c", "s
 SIMD = NATIVE_BACKENDS[1]
 
 
-def verdicts(impl, function, curve="K-283", backends=(SIMD,)):
+def provers(impl, curve="K-283", backends=(SIMD,)):
     """What other provers have is taken as proved: it has tests of its own."""
     selection, shared, tags = Selection.named([curve]), {}, {}
     built = build(selection.domains, ("bec_shared",), impl=impl)
     of, program = sizes.read(built), program_of(loaded(built.library))
     for backend in backends:
         library = Library(program, selection.curves[0], TABLE[backend], of, tags)
-        prover = Prover(library, Solver(), Sharing(library, shared), lambda _: Verdict())
+        yield Prover(library, Solver(), Sharing(library, shared), lambda _: Verdict())
+
+
+def verdicts(impl, function, curve="K-283", backends=(SIMD,)):
+    for prover in provers(impl, curve, backends):
         maker = "bec_element_decode" if function.startswith("bec_element") else "bec_curve_generator"
         assert prover.public(maker).outcome is Outcome.PROVED
         yield prover.public(function)
@@ -368,6 +372,15 @@ def test_the_command_names_the_public_function_and_the_step(planted, taucheck, t
     assert records["bec_point_mul"]["outcome"] == "failed"
     assert "in bec_tau_step" in records["bec_point_mul"]["detail"]
     assert "counterexample, replayed on the compiled code" in records["bec_point_mul"]["detail"]
+
+
+@pytest.mark.parametrize(("limit", "cause"), [("MOST_STEPS", "instructions"), ("MOST_TERMS", "terms")])
+def test_a_run_past_its_limit_is_unknown(monkeypatch, limit, cause):
+    (prover,) = provers(None)
+    monkeypatch.setattr(process, limit, 50)
+    verdict = prover.public("bec_point_mulgen")
+    assert verdict.outcome is Outcome.UNKNOWN
+    assert f" 50 {cause}" in verdict.detail
 
 
 OTHER_BUILDS = [

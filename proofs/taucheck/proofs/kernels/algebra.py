@@ -97,6 +97,8 @@ class Forms:
         """Words older than `floor` count as inputs."""
         self._floor = floor
         self._known: dict[Word, Form] = {}
+        self.size = 0
+        """The terms that it keeps."""
 
     def of(self, value: Value) -> Form:
         if isinstance(value, int):
@@ -113,7 +115,8 @@ class Forms:
             if missing := {x for x, _, _ in parts if isinstance(x, Word) and x not in self._known}:
                 pending += [word, *missing]
             else:
-                self._known[word] = self._combine(word, parts, (product | carries) & word.may)
+                self._known[word] = form = self._combine(word, parts, (product | carries) & word.may)
+                self.size += len(form.terms)
         return self._known[value]
 
     def _combine(self, word: Word, parts: list[tuple[Value, int, int]], opaque: int) -> Form:

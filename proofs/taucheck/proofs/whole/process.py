@@ -8,11 +8,13 @@ from taucheck.proofs.machine import executor
 from taucheck.proofs.machine.executor import LIBC, Program
 from taucheck.proofs.machine.image import BASE, Image
 from taucheck.proofs.machine.memory import Dependence, Memory, Region, Stop, Unsupported, Violation
-from taucheck.proofs.machine.words import LAYOUT, PUBLIC, Graph, Op, Value, Word
+from taucheck.proofs.machine.words import DATA, LAYOUT, PUBLIC, Graph, Op, Value, Word
 from taucheck.proofs.whole.paths import Bits, Fork
 
 MOST_STEPS = 20_000_000
 """On all the paths of one function together."""
+MOST_TERMS = 15_000_000
+"""Words, and terms of their affine forms, for one function. That many take about 3 GB."""
 GLOBALS = "the library's variables"
 Hook = Callable[[], None]
 """Runs in place of an instruction. It may raise `Fork` until it changes the machine."""
@@ -70,6 +72,8 @@ class _Memory(Memory):
         """Of the library's own data: addresses and sizes."""
         self.variables = Region(GLOBALS, range(len(image.memory)), writable=True, alignment=64)
         self.add(self.variables)
+        self.computes_elements = False
+        """A part of a secret word is then left as it is: to expand it is to expand each product before it."""
 
     def split(self, pointer: Value) -> tuple[Region, Value] | None:
         """Its buffer and its offset, which is public."""
@@ -94,7 +98,11 @@ class _Memory(Memory):
 
     def load(self, pointer: Value, size: int, alignment: int = 1) -> list[Value]:
         words = super().load(self.definite(pointer), size, alignment)
-        return [*words[:-1], self.bits.plain(words[-1])] if size % 8 else words
+        if size % 8 == 0 or isinstance(last := words[-1], int):
+            return words
+        if self.computes_elements and last.taint == DATA and last.may > 0xFF:
+            return words
+        return [*words[:-1], self.bits.plain(last)]
 
     def store(self, pointer: Value, size: int, values: list[Value], alignment: int = 1) -> None:
         super().store(self.definite(pointer), size, values, alignment)
@@ -251,5 +259,7 @@ class Process:
                 raise
             if m.steps > MOST_STEPS:
                 raise Stop(f"is still running after {MOST_STEPS:,} instructions")
+            if m.steps % 64 == 0 and graph.size + self.bits.forms.size > MOST_TERMS:
+                raise Stop(f"takes more than {MOST_TERMS:,} terms to describe")
         if address is not m.caller:
             raise Dependence("jumps to an address that", address)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from taucheck.impl.parameters import handle_symbol
 from taucheck.proofs.machine.executor import Program
 from taucheck.proofs.scalars.sizes import Sizes
+from taucheck.proofs.whole.cuts import Steps
 from taucheck.proofs.whole.digits import Digits
 from taucheck.proofs.whole.elements import Elements
 from taucheck.proofs.whole.integers import Integers
@@ -59,6 +60,7 @@ class Run:
         self.process = Process(library.program, bits)
         self.machine, self.memory = self.process.machine, self.process.memory
         self.integers, self.elements = Integers(bits), elements(bits, self.field)
+        self.memory.computes_elements = elements is Steps
         self.residues = Residues(self.integers, self.curve)
         self.points, self.digits = Points(self.elements, self.curve), Digits(bits)
         self._once: dict[Hashable, Any] = {}
