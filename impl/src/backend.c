@@ -57,10 +57,8 @@ static features detect(void) {
 }
 #endif
 
-#define AND_HAS(feature) &&has.feature
-#define ADD_IF_IT_RUNS(set, name, NAME)    \
-    if (true BEC_FEATURES_##name(AND_HAS)) \
-        (set) |= 1U << BEC_BACKEND_##NAME;
+#define AND_HAS(feature) &has.feature
+#define ADD_IF_IT_RUNS(set, name, NAME) (set) |= (1U BEC_FEATURES_##name(AND_HAS)) << BEC_BACKEND_##NAME;
 
 /* A bit for each backend that is compiled in and that this processor runs. */
 static unsigned native_backends(void) {

@@ -167,15 +167,3 @@ unsigned bec_mw_bit_length_vartime(const uint64_t *a, size_t n) {
         length++;
     return length;
 }
-
-bool bec_mw_from_hex_vartime(uint64_t *c, size_t n, const char *digits, size_t length) {
-    memset(c, 0, n * sizeof *c);
-    for (size_t i = 0; i < length; i++) {
-        const unsigned character = (unsigned char)digits[length - 1 - i];
-        const unsigned decimal = character - '0', letter = (character | 0x20) - 'a';
-        if (decimal > 9 && letter > 5)
-            return false;
-        c[i / 16] |= (uint64_t)(decimal <= 9 ? decimal : letter + 10) << (i % 16 * 4);
-    }
-    return true;
-}

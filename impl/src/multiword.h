@@ -62,7 +62,4 @@ void bec_mw_encode(uint8_t *bytes, size_t length, const uint64_t *a);
 /* The number of bits of a, not counting leading zeros. */
 unsigned bec_mw_bit_length_vartime(const uint64_t *a, size_t n);
 
-/* c = the number with these `length` <= 16n hexadecimal digits. Returns false at any other character. */
-bool bec_mw_from_hex_vartime(uint64_t *c, size_t n, const char *digits, size_t length);
-
 #endif

@@ -30,8 +30,6 @@ int bec_int_sign_vartime(const bec_int *a) {
 }
 
 int bec_int_compare_vartime(const bec_int *a, const bec_int *b) {
-    if (negative(a) != negative(b))
-        return negative(a) ? -1 : 1;
     for (size_t i = BEC_INT_WORDS; i-- > 0;) {
         if (a->w[i] != b->w[i])
             return a->w[i] < b->w[i] ? -1 : 1;

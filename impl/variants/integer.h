@@ -17,9 +17,9 @@ void bec_int_set(bec_int *c, int64_t value);
 /* c = the natural number in n < BEC_INT_WORDS words, such as a bec_scalar's. */
 void bec_int_from_words(bec_int *c, const uint64_t *words, size_t n);
 
-int bec_int_sign_vartime(const bec_int *a); /* -1, 0 or 1 */
-int bec_int_compare_vartime(const bec_int *a, const bec_int *b);
-unsigned bec_int_bit_length_vartime(const bec_int *a); /* of |a| */
+int bec_int_sign_vartime(const bec_int *a);                      /* -1, 0 or 1 */
+int bec_int_compare_vartime(const bec_int *a, const bec_int *b); /* for a, b >= 0 */
+unsigned bec_int_bit_length_vartime(const bec_int *a);           /* of |a| */
 
 void bec_int_neg(bec_int *c, const bec_int *a);
 void bec_int_add(bec_int *c, const bec_int *a, const bec_int *b);

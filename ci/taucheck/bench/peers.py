@@ -47,7 +47,7 @@ def xs233() -> Path:
             (home / "lib.rs").touch()
             children.output([cargo, "vendor", "--quiet", "--respect-source-config"], "fetching it", cwd=home)
             (home / "fetched").touch()
-    sources = [ours / name for name in ("bench/timer/timer.c", "bench/timer/xs233.c", "src/multiword.c")]
+    sources = [ours / name for name in ("bench/timer/timer.c", "bench/timer/xs233.c", "dispatch/text.c")]
     sources += [theirs / "xsk233.c", theirs / "xsb233.c"]
-    flags = ("-O2", "-mpclmul", "-mavx2", f"-I{theirs}", f"-I{ours / 'src'}")
+    flags = ("-O2", "-mpclmul", "-mavx2", f"-I{theirs}", f"-I{ours / 'src'}", f"-I{ours / 'dispatch'}")
     return compiled([toolchain.default_compiler(), *flags, *sources], sources)

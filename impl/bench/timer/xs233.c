@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "multiword.h"
+#include "compiler.h"
+#include "text.h"
 #include "timer.h"
 #include "xs233.h"
 
@@ -43,19 +44,17 @@ bool timer_start(const char *name) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("pclmul");
 }
 
-static bool read_scalar(uint64_t *scalar, const char **rest) {
-    const char *digits = *rest + strspn(*rest, " ");
-    const size_t length = strcspn(digits, " ");
-    *rest = digits + length;
-    return length > 0 && length <= (size_t)2 * BYTES &&
-           bec_mw_from_hex_vartime(scalar, WORDS, digits, length);
+static bool read_scalar(uint64_t *scalar, bec_span *rest) {
+    const bec_span digits = bec_span_word(rest);
+    return digits.length > 0 && bec_span_is_hex(digits) &&
+           bec_span_to_words(scalar, WORDS, digits) <= (size_t)8 * BYTES;
 }
 
 timer_case *timer_prepare(const char *request) {
     for (const method *m = methods; m < methods + BEC_COUNT(methods); m++) {
         if (strncmp(request, m->name, strlen(m->name)) != 0)
             continue;
-        const char *rest = request + strlen(m->name);
+        bec_span rest = bec_span_of(request + strlen(m->name));
         timer_case c = {.method = m};
         if (!read_scalar(c.k, &rest) || !read_scalar(c.j, &rest) || !read_scalar(c.kj, &rest))
             return NULL;

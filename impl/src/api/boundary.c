@@ -37,7 +37,7 @@ bec_status bec_point_read(bec_status status, const bec_curve *C, bec_affine *A, 
 
 bec_status bec_scalar_read(bec_status status, const bec_curve *C, bec_scalar *k, const uint8_t *bytes,
                            size_t length, size_t least, size_t most) {
-    status = bec_require(status, bytes != NULL || length == 0, BEC_ERR_ARGUMENT);
+    status = bec_require_input(status, bytes, length);
     status = bec_require(status, length >= least && length <= most, BEC_ERR_LENGTH);
     if (status == BEC_OK)
         bec_mw_decode(k->w, C->field->words, bytes, length);

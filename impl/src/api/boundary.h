@@ -15,7 +15,12 @@ static inline bec_status bec_begin(const bec_curve *C, const void *output) {
     return C != NULL && output != NULL ? BEC_OK : BEC_ERR_ARGUMENT;
 }
 
-/* The same for a bit that is computed from secrets, and that the status makes public. */
+/* An input may be null only if it is empty. */
+static inline bec_status bec_require_input(bec_status status, const uint8_t *in, size_t length) {
+    return bec_require(status, in != NULL || length == 0, BEC_ERR_ARGUMENT);
+}
+
+/* `bec_require` for a bit that is computed from secrets, and that the status makes public. */
 bec_status bec_require_secret(bec_status status, uint64_t bit, bec_status error);
 
 /* Checks that P was made for this curve and is on it. */

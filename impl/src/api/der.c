@@ -42,9 +42,8 @@ static BEC_STEP size_t take_integer(uint8_t *digits, size_t size, const uint8_t 
 bec_status bec_signature_to_der_vartime(const bec_curve *curve, uint8_t *der, size_t *der_length,
                                         const uint8_t *signature, size_t signature_length) {
     const size_t size = bec_scalar_size(curve);
-    bec_status status =
-        bec_require(bec_begin(curve, der), der_length != NULL && (signature != NULL || signature_length == 0),
-                    BEC_ERR_ARGUMENT);
+    bec_status status = bec_require(bec_begin(curve, der), der_length != NULL, BEC_ERR_ARGUMENT);
+    status = bec_require_input(status, signature, signature_length);
     status = check_range(bec_require(status, signature_length == 2 * size, BEC_ERR_LENGTH), curve, signature);
     if (status != BEC_OK)
         return bec_sized_write(status, der, der_length, NULL, 0);
@@ -78,8 +77,7 @@ static bool take_signature(uint8_t *signature, size_t size, const uint8_t *der, 
 bec_status bec_signature_from_der_vartime(const bec_curve *curve, uint8_t *signature, size_t signature_length,
                                           const uint8_t *der, size_t der_length) {
     uint8_t bytes[BEC_MAX_SIGNATURE_SIZE];
-    bec_status status =
-        bec_require(bec_begin(curve, signature), der != NULL || der_length == 0, BEC_ERR_ARGUMENT);
+    bec_status status = bec_require_input(bec_begin(curve, signature), der, der_length);
     status = bec_require(status, signature_length == 2 * bec_scalar_size(curve), BEC_ERR_LENGTH);
     if (status == BEC_OK && !take_signature(bytes, curve->order_bytes, der, der_length))
         status = BEC_ERR_ENCODING;

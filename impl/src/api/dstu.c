@@ -21,7 +21,7 @@ static BEC_STEP void dstu_digest(const bec_field *F, bec_fe *h, const uint8_t *d
 /* The same, with 1 in place of 0. */
 static bec_status read_digest(bec_status status, const bec_curve *C, bec_fe *h, const uint8_t *digest,
                               size_t length) {
-    status = bec_require(status, digest != NULL || length == 0, BEC_ERR_ARGUMENT);
+    status = bec_require_input(status, digest, length);
     if (status == BEC_OK) {
         dstu_digest(C->field, h, digest, length);
         bec_fe_select(C->field, h, bec_fe_is_zero(C->field, h), &bec_fe_one, h);
@@ -80,8 +80,7 @@ bec_status bec_dstu_verify(const bec_curve *curve, const bec_point *public_key, 
     bec_affine Q;
     bec_scalar r, s;
     bec_fe h;
-    bec_status status =
-        bec_require(bec_begin(C, public_key), signature != NULL || signature_length == 0, BEC_ERR_ARGUMENT);
+    bec_status status = bec_require_input(bec_begin(C, public_key), signature, signature_length);
     status = bec_require(status, signature_length == 2 * bec_scalar_size(C), BEC_ERR_LENGTH);
     status = read_digest(bec_public_read(status, C, &Q, public_key), C, &h, digest, digest_length);
     if (status != BEC_OK)
@@ -128,8 +127,7 @@ bec_status bec_dstu_decompress(const bec_curve *curve, bec_point *public_key, co
                                size_t length) {
     bec_affine Q;
     bec_fe c;
-    bec_status status =
-        bec_require(bec_begin(curve, public_key), in != NULL || length == 0, BEC_ERR_ARGUMENT);
+    bec_status status = bec_require_input(bec_begin(curve, public_key), in, length);
     status = bec_require(status, length == bec_field_size(curve), BEC_ERR_LENGTH);
     if (status == BEC_OK)
         status = bec_require_secret(status, bec_fe_decode(curve->field, &c, in), BEC_ERR_RANGE);

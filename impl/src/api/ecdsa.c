@@ -70,8 +70,7 @@ bec_status bec_ecdsa_verify(const bec_curve *curve, const bec_point *public_key,
     const bec_curve *C = curve;
     bec_affine Q;
     bec_scalar e, r, s;
-    bec_status status =
-        bec_require(bec_begin(C, public_key), signature != NULL || signature_length == 0, BEC_ERR_ARGUMENT);
+    bec_status status = bec_require_input(bec_begin(C, public_key), signature, signature_length);
     status = bec_require(status, signature_length == 2 * bec_scalar_size(C), BEC_ERR_LENGTH);
     status = bec_digest_read(bec_public_read(status, C, &Q, public_key), C, &e, digest, digest_length);
     if (status != BEC_OK)

@@ -32,7 +32,7 @@ static bec_status write_element(bec_status status, const bec_curve *C, bec_eleme
 
 bec_status bec_element_decode(const bec_curve *curve, bec_element *c, const uint8_t *in, size_t length) {
     bec_fe x;
-    bec_status status = bec_require(bec_begin(curve, c), in != NULL || length == 0, BEC_ERR_ARGUMENT);
+    bec_status status = bec_require_input(bec_begin(curve, c), in, length);
     status = bec_require(status, length == bec_field_size(curve), BEC_ERR_LENGTH);
     if (status == BEC_OK)
         status = bec_require_secret(status, bec_fe_decode(curve->field, &x, in), BEC_ERR_RANGE);

@@ -122,7 +122,7 @@ static bec_status find_in_pkcs8(parts *key, span body) {
 static bec_status find_parts(bec_status status, parts *key, const uint8_t *der, size_t length) {
     span body;
     *key = (parts){{NULL, 0}, {NULL, 0}, {NULL, 0}};
-    status = bec_require(status, der != NULL || length == 0, BEC_ERR_ARGUMENT);
+    status = bec_require_input(status, der, length);
     if (status != BEC_OK || !take_last((span){der, length}, SEQUENCE, &body))
         return bec_require(status, false, BEC_ERR_ENCODING);
     if (take_version(&body, PKCS8_VERSION))

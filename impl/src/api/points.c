@@ -2,7 +2,7 @@
 
 bec_status bec_point_decode(const bec_curve *curve, bec_point *P, const uint8_t *in, size_t length) {
     bec_affine A;
-    bec_status status = bec_require(bec_begin(curve, P), in != NULL || length == 0, BEC_ERR_ARGUMENT);
+    bec_status status = bec_require_input(bec_begin(curve, P), in, length);
     if (status == BEC_OK)
         status = bec_affine_decode(curve, &A, in, length);
     return bec_point_write(status, curve, P, &A);
