@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from taucheck.coverage import figures
+from taucheck.coverage import figures, measure
 from taucheck.coverage.profile import Function
 from taucheck.evidence.record import Outcome
+from taucheck.evidence.stage import Selection, Settings
 from taucheck.impl.index import index
+from taucheck.spec.backends import NATIVE_BACKENDS
 
 EVEN_BITS = "BEC_INLINE uint64_t even_bits(uint64_t x) {\n"
 PLANTED = f"""BEC_INLINE int never_called(int x) {{
@@ -48,6 +50,11 @@ def test_planted_code_is_reported_unless_the_corpus_reaches_it(taucheck, planted
     assert record["detail"] in text
     assert (record["figures"]["branches"], record["figures"]["branches covered"]) == (6, 4)  # of three copies
 
+    counted = {r["location"].split(":")[0] for r in records.values() if r["location"]}
+    on_x86 = {f"impl/{path.relative_to(impl)}" for path in impl.glob("variants/x86/*.c")}
+    assert on_x86
+    assert (on_x86 <= counted) == ("pclmul" in NATIVE_BACKENDS)
+
     for name, total in records["total"]["figures"].items():
         assert total == records["product library"]["figures"][name] + records["variants"]["figures"][name]
     assert records["total"]["outcome"] == "unknown"
@@ -61,6 +68,14 @@ def test_the_total_fails_below_either_threshold(lines, branches, outcome):
     ran, taken = {i: i < lines for i in range(1000)}, {(((i, 1),), True): i < branches for i in range(1000)}
     total = figures.evidence([Function("f", "src/f.c", 1, ran, taken)], seed=0)[-1]
     assert (total.subject, total.outcome) == ("total", outcome)
+
+
+def test_only_a_run_on_all_curves_takes_in_the_other_shapes():
+    narrow = Settings(Selection.named(["K-283"]))
+    assert measure.widened(narrow) == narrow
+    wide = measure.widened(Settings()).selection
+    assert set(wide.domains) > set(Selection().domains)
+    assert {field.words for field in wide.fields} == set(range(1, 12))
 
 
 def test_no_code_is_not_a_pass():

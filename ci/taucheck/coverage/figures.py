@@ -95,6 +95,7 @@ def evidence(functions: Sequence[Function], seed: int, narrowed: str = "") -> li
 
 def measured(settings: Settings) -> list[Evidence]:
     """Run the tests on a counting build. Of their own records, only those that did not hold are kept."""
+    settings = measure.widened(settings)
     stored, built = measure.stored(settings), measure.counting(settings)
     with tempfile.TemporaryDirectory(prefix="taucheck-coverage-") as scratch:
         tested = runner.run_jobs(measure.jobs(settings, measure.launchers(built, Path(scratch)), stored))

@@ -1,6 +1,7 @@
 """Builds libbec with clang's source-based coverage, and makes the jobs that exercise it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +34,26 @@ COUNTING = Flavour(
 )
 
 
+OTHER_SHAPES = (
+    *("gf19", "gf113", "gf:457,16,0", "gf:601,201,0"),  # of 1, 2, 8 and 10 words
+    "gf:127,126,0",  # one fold does not reduce a word
+    "c2tnb191v3",  # the cofactor is neither 2 nor 4
+)
+"""libbec has code for these that no default curve runs."""
+
+
+def _on_all_curves(settings: Settings) -> bool:
+    return set(settings.selection.curves) >= set(settings.registry.curves())
+
+
+def widened(settings: Settings) -> Settings:
+    """A run on all curves takes in the other shapes."""
+    if not _on_all_curves(settings):
+        return settings
+    chosen, others = settings.selection, map(settings.registry.find, OTHER_SHAPES)
+    return replace(settings, selection=chosen.only([*chosen.domains, *others]))
+
+
 def counting(settings: Settings) -> Build:
     stage.refuse_toys(settings.selection)
     return build(settings.selection.domains, flavour=COUNTING, impl=settings.impl)
@@ -46,7 +67,7 @@ def launchers(built: Build, profiles: Path) -> list[Launcher]:
 
 def narrowed(settings: Settings, built: Build) -> str:
     """Why this run cannot reach all of the code that was built, if it cannot."""
-    if set(settings.selection.curves) != set(settings.registry.curves()):
+    if not _on_all_curves(settings):
         return "only some curves were run"
     for backend in BACKENDS:
         if backend not in built.backends and any(built.directory.glob(f"CMakeFiles/bec_gf*_{backend}.dir")):
@@ -65,10 +86,12 @@ def stored(settings: Settings) -> list[str]:
 
 
 def jobs(settings: Settings, targets: list[Launcher], lines: list[str]) -> list[Job]:
-    """The gate's stage `diff`, and a replay of these lines."""
+    """The gate's stage `diff`, and a replay of these lines, also on the backend that libbec chooses."""
+    by_default = replace(targets[0], name="auto", argv=targets[0].argv[:-2])
     compared = stage.split(stage.plan(settings, Scope(), targets), Options(settings))
     return compared + [
-        Job(STAGE, f"corpus on {t.name}", partial(_replay, t, lines, settings.registry)) for t in targets
+        Job(STAGE, f"corpus on {t.name}", partial(_replay, t, lines, settings.registry))
+        for t in (*targets, by_default)
     ]
 
 

@@ -14,7 +14,7 @@ from taucheck.impl.index import KERNEL, File, Item, index
 from taucheck.runtime import children
 from taucheck.spec.parameters import Field
 
-_OBJECT = re.compile(r"CMakeFiles/bec_(?:common|variants|gf(\d+)_(\w+))\.dir/")
+_OBJECT = re.compile(r"CMakeFiles/bec_(?:common|variants|x86_variants|(gf[\d_]+)_(\w+))\.dir/")
 _EXPANSION = 1
 
 Span: TypeAlias = tuple[int, ...]
@@ -51,10 +51,10 @@ def _llvm(tool: str, *arguments: str | Path) -> str:
 
 def _objects(built: Build, fields: Iterable[Field]) -> Iterator[Path]:
     """All of the library's, linked or not. A build folder may also hold the fields of earlier runs."""
-    degrees = {None, *(str(each.m) for each in fields)}
+    chosen = {None, *(each.identifier for each in fields)}
     for entry in json.loads((built.directory / "compile_commands.json").read_bytes()):
         match = _OBJECT.search(entry["command"])
-        if match and match[1] in degrees and match[2] not in built.emulates:  # its emulation has the counts
+        if match and match[1] in chosen and match[2] not in built.emulates:  # its emulation has the counts
             yield built.directory / entry["command"][match.start() :].partition(" -c ")[0].strip('"')
 
 
