@@ -251,6 +251,13 @@ def test_another_implementation_is_fuzzed_through_the_line_protocol(
     assert (done.returncode, symptom in done.stdout) == (status, True), done.stdout + done.stderr
 
 
+def test_a_target_without_compressed_points_gets_them_uncompressed(taucheck):
+    target = f"cmd:{sys.executable} {Path(__file__).parents[2] / 'diff/examples/adapter.py'}"
+    done = taucheck("fuzz", "--target", target, "--curve", "K-163", "--op", "point.add", "--time", "4")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(r"[1-9][\d,]* answers compared(, 0 cases unsupported)?$", done.stdout, re.MULTILINE)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -23,8 +23,11 @@ from taucheck.fuzz import builds, reports
 from taucheck.fuzz.definition import Definition
 from taucheck.fuzz.plan import Form, Lane, Plan, Shared
 from taucheck.impl.build import Build
+from taucheck.model import encoding, structures
 from taucheck.model.oracle import Case
+from taucheck.spec.catalogue import Slot
 from taucheck.spec.kinds import Value
+from taucheck.spec.parameters import Curve
 from taucheck.spec.protocol import Request
 
 ORIGIN = "fuzz"
@@ -186,6 +189,9 @@ class Judge:
         if counts.unsupported == counts.asked >= _UNSUPPORTED_LIMIT:
             return
         answer = follower.ask_after(before, request) if before else follower.ask([request])[0]
+        if follower.outside and is_unsupported(answer) and (plain := _uncompressed(request)) != request:
+            request, case = plain, Case(plain.op, plain.domain, plain.args)
+            answer = follower.ask([request])[0]
         if self._is_wrong(follower, index, request, case, answer):
             if hung(answer):
                 self.crashes += 1
@@ -241,6 +247,21 @@ class Judge:
             attempts = _SHRINK_CRASH
         args = shrink(request.op, space(request.domain, self.plan.seed), request.args, fails, attempts)
         return replace(request, args=args), failures[args]
+
+
+def _uncompressed(request: Request) -> Request:
+    """The mutator writes most points compressed, a form that a library need not read."""
+
+    def plain(slot: Slot, value: Value) -> Value:
+        if not (slot.kind.name == "point" and isinstance(value, bytes) and isinstance(request.domain, Curve)):
+            return value
+        C = structures.curve(request.domain)
+        try:
+            return encoding.encode(C, encoding.decode(C, value))
+        except structures.Refused:  # its abscissa then goes with whatever ordinate it has, or 0
+            return bytes([encoding.UNCOMPRESSED]) + value[1:].ljust(2 * C.field.params.bytes, b"\0")
+
+    return replace(request, args=tuple(map(plain, request.op.args, request.args)))
 
 
 def _takes(follower: Target, form: Form, request: Request) -> bool:
