@@ -14,7 +14,7 @@ from taucheck.proofs.whole.paths import Bits, Fork
 MOST_STEPS = 20_000_000
 """On all the paths of one function together."""
 MOST_TERMS = 15_000_000
-"""Words, and terms of their affine forms, for one function. That many take about 3 GB."""
+"""Words, and terms of their affine forms, for one function. That many take about 6 GB."""
 GLOBALS = "the library's variables"
 Hook = Callable[[], None]
 """Runs in place of an instruction. It may raise `Fork` until it changes the machine."""
