@@ -37,7 +37,10 @@ def fuzz(
     known: options.Known = None,
     timeout: options.Timeout = None,
     variants: Annotated[
-        bool, typer.Option(" /--no-variants", help="Only each operation's default implementation.")
+        bool,
+        typer.Option(
+            " /--no-variants", show_default=False, help="Only each operation's default implementation."
+        ),
     ] = True,
     link: options.Link = None,
     cflags: options.Cflags = None,
