@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from taucheck.impl.build import build
+from taucheck.impl.build import RELEASE_CLANG, build
 from taucheck.impl.source import source_directory
 from taucheck.runtime import children
 from taucheck.spec import backends, processor
@@ -61,6 +61,13 @@ def test_the_constant_time_of_an_emulated_backend_is_not_run(taucheck, tmp_path)
     assert [(r["target"], r["outcome"]) for r in evidence(tmp_path)] == [("avx512", "not run")]
 
 
+@pytest.mark.slow
+def test_mutation_finds_a_leak_on_the_backends_that_run(taucheck):
+    done = taucheck("mutate", "--curve=K-163", "--stage=ct", "table-indexed-by-a-secret", env=NO_CLMUL)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "caught by ct" in done.stdout
+
+
 @pytest.mark.parametrize("command", [["bench", "--curve=gf283"], ["chain", "--m=283", "--measure"]])
 def test_an_emulated_backend_is_never_timed(taucheck, command):
     done = taucheck(*command, "--target=pclmul", env=NO_CLMUL)
@@ -82,6 +89,14 @@ def test_the_tools_emulate_and_the_library_does_not(monkeypatch):
     built = build([BUILT_IN.find("gf163")], ["bec-eval", "bec_shared"])
     tool, library = (children.output(["objdump", "-d", path]) for path in (built.eval, built.library))
     assert ("\tvpclmul" in tool, "\tvpclmul" in library) == (False, True)
+
+
+@pytest.mark.slow
+def test_clang_compiles_the_emulation_without_a_warning(monkeypatch):
+    monkeypatch.setenv(processor.HIDE, "pclmulqdq")
+    monkeypatch.setenv("TAUCHECK_WERROR", "1")
+    built = build([BUILT_IN.find("gf127")], flavour=RELEASE_CLANG)
+    assert set(built.backends) >= CLASSES["pclmulqdq"]
 
 
 @pytest.mark.slow

@@ -68,6 +68,8 @@ function(bec_emulate target)
     target_include_directories(${target} SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/simd/emulation" "${BEC_SIMDE}")
     target_compile_definitions(${target} PRIVATE BEC_NO_UNROLL=1)
     target_compile_options(${target} PRIVATE -Wno-psabi -Wno-maybe-uninitialized -Wno-unknown-warning-option)
+    # SIMDe asks clang to vectorise its loops, and clang blames the caller for those it cannot.
+    target_compile_options(${target} PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 endfunction()
 
 # Adds the instances of one field, whose further arguments are the definitions that name it. Their objects are

@@ -131,6 +131,10 @@ def _domains(settings: Settings, field: Field) -> list[Domain]:
     return [field, *(curve for curve in settings.selection.curves if curve.field == field)]
 
 
+def _native(settings: Settings) -> tuple[str, ...]:
+    return tuple(b for b in settings.backends if not cross_built(b) and backend_name(b) in on_processor())
+
+
 def _by_field(method: Method, backends: Sequence[str], cost: float) -> Iterator[Job]:
     if backends:
         yield method.control_job(backends[-1])
@@ -143,7 +147,7 @@ def sanitizer_jobs(settings: Settings) -> Iterator[Job]:
     toolchain.require_sanitizer("memory")
     made = driver.make(settings.selection.domains, driver.MEMORY, settings.impl)
     method = Method("MemorySanitizer", made, partial(taint.run, valgrind=False), settings)
-    return _by_field(method, settings.backends, 0.2)
+    return _by_field(method, _native(settings), 0.2)
 
 
 def valgrind_jobs(settings: Settings, flavour: Flavour) -> Iterator[Job]:
@@ -197,7 +201,7 @@ def tracing_jobs(settings: Settings) -> Iterator[Job]:
 
 def jobs(settings: Settings) -> list[Job]:
     traced = tuple(filter(cross_built, settings.backends))
-    native = tuple(b for b in settings.backends if b not in traced and backend_name(b) in on_processor())
+    native = _native(settings)
     stepped = tuple(backend for backend in native if backend in STEPPED)
     tainted = tuple(backend for backend in native if backend not in STEPPED)
     methods: list[tuple[str, Callable[[Settings], Iterator[Job]], tuple[str, ...]]] = [
