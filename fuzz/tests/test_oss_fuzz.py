@@ -43,7 +43,8 @@ def test_the_fuzzer_runs_alone_and_crashes_on_a_planted_fault(tmp_path):
         subprocess.run([script, "K-163"], env=environment, check=True)
 
     def run(*arguments):
-        command = [out / "bec_gf163_fuzzer", "-seed=1", *arguments]
+        # Linux starts a child's peak memory at its parent's, and pytest's can be past libFuzzer's limit.
+        command = ["/bin/sh", "-c", '"$@"; exit', "sh", out / "bec_gf163_fuzzer", "-seed=1", *arguments]
         return subprocess.run(command, cwd=tmp_path, env={}, capture_output=True, text=True, errors="replace")
 
     build()
